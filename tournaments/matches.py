@@ -1,0 +1,121 @@
+"""The rules of one match: who sits where in each game, and who has won. Entrants are known by index."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeVar
+
+MAX_EXTRA_GAMES = 10
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How one entrant did in one game."""
+
+    rank: int
+    score: int = 0
+    moved: bool = True
+    missed: bool = False
+
+    @property
+    def absent(self) -> bool:
+        return self.missed and not self.moved
+
+
+GameShowings = Sequence[Showing]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ranks: tuple[int, ...]
+    no_shows: frozenset[int] = frozenset()
+    by_seed: bool = False
+
+
+def seating(members: Sequence[Sequence[T]], game_number: int) -> list[T]:
+    """The players by seat, from each entrant's members. All move up a seat each game; partners sit across."""
+    seats = [member for across in zip(*members, strict=True) for member in across]
+    shift = (game_number - 1) % len(seats)
+    return seats[shift:] + seats[:shift]
+
+
+def side_of(index: int, sides: int, game_number: int) -> int:
+    """The side that `seating` gives an entrant."""
+    return (index - (game_number - 1)) % sides
+
+
+def share(ranks: Sequence[int], index: int, other: int) -> Fraction:
+    """What one entrant took from another: 1, a half or 0. Sharing the last rank is losing, not a tie."""
+    if ranks[index] == len(ranks) or ranks[index] > ranks[other]:
+        return Fraction(0)
+    return Fraction(1, 2) if ranks[index] == ranks[other] else Fraction(1)
+
+
+def points(ranks: Sequence[int], index: int) -> Fraction:
+    """From 1 for first place to 0 for last, in even steps."""
+    others = [other for other in range(len(ranks)) if other != index]
+    return sum((share(ranks, index, other) for other in others), Fraction(0)) / len(others)
+
+
+def ranks_by(merits: Sequence[Fraction | int], forfeited: Collection[int]) -> tuple[int, ...]:
+    rivals = [merit for index, merit in enumerate(merits) if index not in forfeited]
+    return tuple(
+        len(merits) if index in forfeited else 1 + sum(rival > merit for rival in rivals)
+        for index, merit in enumerate(merits)
+    )
+
+
+def is_ranking(ranks: Sequence[int]) -> bool:
+    last = [index for index, rank in enumerate(ranks) if rank == len(ranks)]
+    return tuple(ranks) == ranks_by([-rank for rank in ranks], last)
+
+
+def winner(ranks: Sequence[int]) -> int | None:
+    return ranks.index(1) if ranks.count(1) == 1 else None
+
+
+def differences(games: Sequence[GameShowings], sides: int) -> tuple[Fraction, ...]:
+    """Each entrant's score over the games, less the mean of its opponents'."""
+    totals = [sum(game[index].score for game in games) for index in range(sides)]
+    return tuple(total - Fraction(sum(totals) - total, max(sides - 1, 1)) for total in totals)
+
+
+def judge(
+    games: Sequence[GameShowings],
+    seeds: Sequence[int],
+    *,
+    games_per_match: int,
+    needs_winner: bool,
+    forfeited: Collection[int] = (),
+) -> Verdict | None:
+    """The result of a match after these games, or None if it needs another."""
+    sides = len(seeds)
+    if sides - len(forfeited) < 2:
+        return Verdict(ranks_by([0] * sides, forfeited))
+    if len(games) < games_per_match:
+        return None
+    no_shows = frozenset(
+        index
+        for index in range(sides)
+        if index not in forfeited
+        and any(game[index].missed for game in games)
+        and not any(game[index].moved for game in games)
+    )
+    out = no_shows.union(forfeited)
+    ranks = ranks_by(_wins(games, sides, out), out)
+    if not needs_winner or ranks.count(1) < 2:
+        return Verdict(ranks, no_shows)
+    if len(games) < games_per_match + MAX_EXTRA_GAMES:
+        return None
+    return Verdict(ranks_by([-seed for seed in seeds], ()), by_seed=True)
+
+
+def _wins(games: Sequence[GameShowings], sides: int, out: Collection[int]) -> list[Fraction]:
+    wins = [Fraction(0)] * sides
+    for game in games:
+        lost = {index for index, showing in enumerate(game) if showing.absent or index in out}
+        ranks = ranks_by([-showing.rank for showing in game], lost)
+        wins = [total + points(ranks, index) for index, total in enumerate(wins)]
+    return wins
