@@ -1,0 +1,113 @@
+"""Boards: the ends of a layout, with what fits them worked out once and remembered."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from .layouts import LAYOUTS, Shape, Stage
+from .moves import ENDS, MOVES, OPENINGS, End, Move
+from .tiles import ALL_TILES, TILES, Tile, mask_of
+
+_MovesByTile = tuple[tuple[Move, ...], ...]
+
+
+class Board:
+    """The state of the ends, without the tiles behind them. Equal boards are the same object."""
+
+    __slots__ = ("_after", "count", "fitting", "layout", "moves_by_tile", "open_ends", "shape")
+
+    def __init__(self, layout: str, shape: Shape) -> None:
+        self.layout = layout
+        self.shape = shape
+        self.open_ends = LAYOUTS[layout].open_ends(shape)
+        self.count = _count(shape)
+        fitting, moves_by_tile = _what_fits(layout, shape, self.open_ends)
+        self.fitting = fitting
+        """The mask of the tiles that fit somewhere."""
+        self.moves_by_tile = moves_by_tile
+        """The ways to lay each tile, by `Tile.index`."""
+        self._after: dict[int, Board] = {}
+
+    @property
+    def ends(self) -> dict[End, int]:
+        """The number on every end that exists so far, open or not."""
+        return dict(zip(ENDS, self.shape.numbers, strict=False))
+
+    def after(self, move: Move) -> "Board | None":
+        """The board once the move's tile is down, or None if it does not fit."""
+        return self._after.get(move.index) or self._work_out(move)
+
+    def _work_out(self, move: Move) -> "Board | None":
+        if move.tile is None or move not in self.moves_by_tile[move.tile.index]:
+            return None
+        layout = LAYOUTS[self.layout]
+        if move.end is None or move.exposed is None:
+            shape = layout.open(move.tile)
+        else:
+            shape = layout.extend(self.shape, move.tile, move.end, move.exposed)
+        board = self._after[move.index] = _board(self.layout, shape)
+        return board
+
+    def __reduce__(self) -> tuple[Callable[[str, Shape], "Board"], tuple[str, Shape]]:
+        return _board, (self.layout, self.shape)
+
+    def __repr__(self) -> str:
+        return f"<Board {self.layout} {self.shape.numbers}>"
+
+
+_BOARDS: dict[tuple[str, Shape], Board] = {}
+
+
+def _board(layout: str, shape: Shape) -> Board:
+    # setdefault, unlike functools.cache, gives two racing threads the same object.
+    return _BOARDS.get((layout, shape)) or _BOARDS.setdefault((layout, shape), Board(layout, shape))
+
+
+def empty_board(layout: str) -> Board:
+    return _board(layout, Shape(Stage.EMPTY))
+
+
+def board_after(board: Board, laid: Tile | None, moves: Iterable[Move]) -> Board:
+    """Replay a hand on the empty board: the tile that the deal laid, if any, and then its moves."""
+    for move in moves if laid is None else (OPENINGS[laid.index], *moves):
+        if move.tile is not None:
+            after = board.after(move)
+            if after is None:
+                raise ValueError(f"{move} does not fit the tiles before it")
+            board = after
+    return board
+
+
+def _count(shape: Shape) -> int:
+    if shape.stage is Stage.LONE_TILE:
+        return sum(shape.numbers)
+    return sum(number * weight for number, weight in zip(shape.numbers, shape.weights, strict=True))
+
+
+def _what_fits(layout: str, shape: Shape, open_ends: tuple[End, ...]) -> tuple[int, _MovesByTile]:
+    if shape.stage is Stage.EMPTY:
+        return ALL_TILES, tuple((move,) for move in OPENINGS)
+    showing = tuple((end, shape.numbers[ENDS.index(end)]) for end in open_ends)
+    return _what_fits_ends(layout, showing, shape.stage is Stage.DOUBLES_ONLY)
+
+
+@cache
+def _what_fits_ends(
+    layout: str, showing: tuple[tuple[End, int], ...], doubles_only: bool
+) -> tuple[int, _MovesByTile]:
+    by_tile: list[tuple[Move, ...]] = [()] * len(TILES)
+    for end, number in showing:
+        for tile, move in _joining(layout, end, number):
+            if tile.is_double or not doubles_only:
+                by_tile[tile.index] += (move,)
+    return mask_of(tile for tile in TILES if by_tile[tile.index]), tuple(by_tile)
+
+
+@cache
+def _joining(layout: str, end: End, number: int) -> tuple[tuple[Tile, Move], ...]:
+    joins = LAYOUTS[layout].joins
+    return tuple(
+        (move.tile, move)
+        for move in MOVES
+        if move.end is end and move.tile and move.touching is not None
+        if joins(move.tile, move.touching, number)
+    )

@@ -1,0 +1,107 @@
+"""The committed deal: every order of tiles follows from the seed, and each hand starts from one."""
+
+import hashlib
+import hmac
+from collections.abc import Sequence
+from typing import Any
+
+from .boards import board_after
+from .leads import LEADS
+from .rules import Rules
+from .states import State
+from .tiles import TILES, Tile, mask_of
+
+_SEED_BYTES = 32
+_NAMES = [str(tile).encode() for tile in TILES]
+
+
+def commitment(seed: bytes) -> str:
+    """What is published before the first move, to prove later that the seed never changed."""
+    return hashlib.sha256(seed).hexdigest()
+
+
+def tile_order(seed: bytes, label: str) -> tuple[Tile, ...]:
+    """The set, sorted by the HMAC-SHA256 of `<label>:<tile>` under the seed."""
+    prefix = f"{label}:".encode()
+    digests = [hmac.digest(seed, prefix + name, "sha256") for name in _NAMES]
+    return tuple([TILES[index] for index in sorted(range(len(TILES)), key=digests.__getitem__)])
+
+
+def seat_order(rules: Rules, seed: bytes) -> tuple[int, ...]:
+    """For each seat, its player's place in the list that the game was made with."""
+    if rules.teams != "drawn":
+        return tuple(range(rules.players))
+    drawn = tile_order(seed, "seats")
+    heaviest, second, third, lightest = sorted(range(4), key=drawn.__getitem__, reverse=True)
+    return heaviest, third, second, lightest
+
+
+def _split(rules: Rules, order: Sequence[Tile]) -> tuple[list[Sequence[Tile]], tuple[Tile, ...]]:
+    size, dealt = rules.hand_size, rules.hand_size * rules.players
+    return [order[start : start + size] for start in range(0, dealt, size)], tuple(order[dealt:])
+
+
+def deal_to_json(rules: Rules, seed: bytes, hand_number: int) -> dict[str, Any]:
+    """A hand's tiles in the order dealt, before any opening tile is laid."""
+    hands, boneyard = _split(rules, tile_order(seed, f"hand-{hand_number}"))
+    return {"hands": [list(map(str, hand)) for hand in hands], "boneyard": list(map(str, boneyard))}
+
+
+def new_game(rules: Rules, seed: bytes) -> State:
+    """The first hand of a game, dealt from a seed of 32 bytes."""
+    if len(seed) != _SEED_BYTES:
+        raise ValueError(f"a seed is {_SEED_BYTES} bytes, not {len(seed)}")
+    return deal_hand(rules, seed, tile_order(seed, "hand-1"))
+
+
+def next_hand(ended: State, seed: bytes) -> State:
+    number = ended.hand_number + 1
+    dealt = deal_hand(ended.rules, seed, tile_order(seed, f"hand-{number}"), number, ended.opener)
+    return dealt._replace(
+        turn=ended.turn,
+        scores=ended.scores,
+        forfeited=ended.forfeited,
+        last_move=ended.last_move,
+        last_hand=ended.last_hand,
+    )
+
+
+def deal_hand(
+    rules: Rules,
+    seed: bytes | None,
+    order: Sequence[Tile],
+    hand_number: int = 1,
+    previous_opener: int | None = None,
+) -> State:
+    """A hand dealt from all 28 tiles in this order, at turn 0 and with no scores."""
+    hands, boneyard = _split(rules, order)
+    held = tuple(map(mask_of, hands))
+    seat, must_play, laid = LEADS[rules.lead](held, boneyard, hand_number, previous_opener)
+    board = rules.empty_board
+    if laid is not None:
+        hands = [[tile for tile in hand if tile is not laid] for hand in hands]
+        held = tuple(map(mask_of, hands))
+        boneyard = tuple(tile for tile in boneyard if tile is not laid)
+        board = board_after(board, laid, ())
+    nothing = (0,) * rules.sides
+    return State(
+        rules=rules,
+        seed=seed,
+        hand_number=hand_number,
+        opener=seat,
+        turn=0,
+        to_move=seat,
+        held=held,
+        boneyard=boneyard,
+        rows=tuple(map(tuple, hands)) if rules.blind else (),
+        must_play=must_play,
+        laid=laid,
+        board=board,
+        moves=(),
+        scores=nothing,
+        pending=nothing,
+        forfeited=(),
+        last_move=None,
+        last_hand=None,
+        result=None,
+    )

@@ -1,0 +1,94 @@
+"""How hands and games end: winners, awards, the target, forfeits and ranks."""
+
+from collections.abc import Sequence
+from operator import add
+
+from .dealing import next_hand
+from .errors import IllegalMove
+from .rules import Rules
+from .states import GameResult, HandResult, State
+from .tiles import pips_in
+
+
+def unless_bust(rules: Rules, score: int, points: int) -> int:
+    """What a side on `score` gets of `points`: nothing, if it has to finish exactly and would overshoot."""
+    return 0 if score + points > rules.target and rules.scorer.must_finish_exactly else points
+
+
+def judge_hand(rules: Rules, pips: Sequence[int], out: int | None) -> tuple[int | None, int]:
+    """The winning side and its award before any bust, from each seat's pips and the seat that went out."""
+    by_side = list(pips) if rules.sides == rules.players else [pips[0] + pips[2], pips[1] + pips[3]]
+    if out is not None:
+        winner = out % rules.sides
+    elif by_side.count(fewest := min(by_side)) == 1:
+        winner = by_side.index(fewest)
+    else:
+        return None, 0
+    own = by_side.pop(winner)
+    return winner, rules.scorer.award(own, by_side, out is not None)
+
+
+def target_reached(rules: Rules, scores: tuple[int, ...], forfeited: tuple[int, ...]) -> bool:
+    if forfeited:
+        scores = tuple(score for side, score in enumerate(scores) if side not in forfeited)
+    best = max(scores)
+    return best >= rules.target and scores.count(best) == 1
+
+
+def end_hand(state: State, out: int | None) -> State:
+    """Settle a hand in which seat `out` played its last tile, or that is blocked if there is none."""
+    rules = state.rules
+    pips = tuple(map(pips_in, state.held))
+    winner, award = judge_hand(rules, pips, out)
+    totals = list(state.scores if out is None else map(add, state.scores, state.pending))
+    if winner is not None:
+        award = unless_bust(rules, totals[winner], award)
+        totals[winner] += award
+    hand = HandResult("blocked" if out is None else "domino", winner, pips, award, tuple(totals))
+
+    if target_reached(rules, hand.scores, state.forfeited):
+        return _closed(state, hand, "target")
+    if state.hand_number >= rules.max_hands:
+        return _closed(state, hand, "max_hands")
+    ended = _closed(state, hand, None)
+    return ended if state.seed is None else next_hand(ended, state.seed)
+
+
+def stop_game(state: State, ending: str) -> State:
+    """End the game in the middle of a hand, which then has no winner and no award."""
+    return _closed(
+        state, HandResult("stopped", None, tuple(map(pips_in, state.held)), 0, state.scores), ending
+    )
+
+
+def forfeit(state: State, side: int) -> State:
+    """Take a side out of the running. Its seats still have turns, until only one side is left."""
+    if not 0 <= side < state.rules.sides:
+        raise ValueError(f"there is no side {side} in this game")
+    if side in state.forfeited:
+        return state
+    if state.to_move is None:
+        raise IllegalMove("the game is over")
+    state = state._replace(forfeited=(*state.forfeited, side))
+    return stop_game(state, "forfeit") if len(state.forfeited) == state.rules.sides - 1 else state
+
+
+def _closed(state: State, hand: HandResult, ending: str | None) -> State:
+    return state._replace(
+        to_move=None,
+        must_play=None,
+        scores=hand.scores,
+        pending=(0,) * len(hand.scores),
+        last_hand=hand,
+        result=GameResult(ending, hand.scores, _ranks(hand.scores, state.forfeited)) if ending else None,
+    )
+
+
+def _ranks(scores: tuple[int, ...], forfeited: tuple[int, ...]) -> tuple[int, ...]:
+    standing = sorted([score for side, score in enumerate(scores) if side not in forfeited], reverse=True)
+    return tuple(
+        [
+            len(scores) - forfeited.index(side) if side in forfeited else standing.index(score) + 1
+            for side, score in enumerate(scores)
+        ]
+    )

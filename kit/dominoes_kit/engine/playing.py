@@ -1,0 +1,114 @@
+"""Listing and making moves. Searches spend their time here, so it is written for speed."""
+
+from .endings import end_hand, stop_game, target_reached, unless_bust
+from .errors import IllegalMove
+from .moves import DRAW, FLIP, PASS, Move
+from .refusals import why_illegal
+from .states import MadeMove, State
+
+_ONLY_DRAW, _ONLY_PASS, _ONLY_FLIP = (DRAW,), (PASS,), (FLIP,)
+
+# Builds a NamedTuple without the Python-level call that its constructor costs.
+_build = tuple.__new__
+
+
+def legal_moves(state: State) -> tuple[Move, ...]:
+    """The moves of the seat to move: heaviest tile first, then by end, with `draw` last."""
+    seat = state.to_move
+    if seat is None:
+        return ()
+    board, rules = state.board, state.rules
+    if state.must_play is not None:
+        return board.moves_by_tile[state.must_play.index]
+    if rules.blind:
+        return _ONLY_FLIP
+
+    playable = state.held[seat] & board.fitting
+    if not playable:
+        return _ONLY_DRAW if len(state.boneyard) > rules.undrawn else _ONLY_PASS
+    moves: tuple[Move, ...] = ()
+    moves_by_tile = board.moves_by_tile
+    while playable:
+        lightest = playable.bit_length() - 1
+        moves = moves_by_tile[lightest] + moves
+        playable ^= 1 << lightest
+    if rules.drawing == "at-will" and len(state.boneyard) > rules.undrawn and board is not rules.empty_board:
+        return moves + _ONLY_DRAW
+    return moves
+
+
+def play(state: State, move: Move, by: str = "player") -> State:
+    """The state after the move, with the next hand dealt if it ended one. Raises `IllegalMove`."""
+    (
+        rules, seed, hand_number, opener, turn, seat, held, boneyard, rows, must_play, laid,
+        board, moves, scores, pending, forfeited, _, last_hand, _,
+    ) = state  # fmt: skip
+    if seat is None:
+        raise IllegalMove(why_illegal(state, move))
+    tile, shown, points, hand = move.tile, None, 0, held[seat]
+    to_move = (seat + 1) % rules.players
+
+    if tile is not None:
+        after = board.after(move)
+        free_choice = must_play is None and not rows
+        if after is None or not (hand & tile.bit if free_choice else tile is must_play):
+            raise IllegalMove(why_illegal(state, move))
+        board, must_play = after, None
+        hand ^= tile.bit
+        if rows:
+            rows = (*rows[:seat], rows[seat][1:], *rows[seat + 1 :])
+            to_move = to_move if move.end is None else seat
+        if rules.scorer.scores_plays and (points := rules.scorer.points(move, board)):
+            side = seat % rules.sides
+            if rules.scorer.defers_points:
+                pending = _raised(pending, side, points)
+            else:
+                points = unless_bust(rules, scores[side], points)
+                scores = _raised(scores, side, points)
+    elif move not in legal_moves(state):
+        raise IllegalMove(why_illegal(state, move))
+    elif move is DRAW:
+        shown, boneyard, to_move = boneyard[0], boneyard[1:], seat
+        hand |= shown.bit
+    elif move is FLIP:
+        shown = rows[seat][0]
+        if shown.bit & board.fitting:
+            must_play, to_move = shown, seat
+        else:
+            rows = (*rows[:seat], (*rows[seat][1:], shown), *rows[seat + 1 :])
+
+    hands = [*held]
+    hands[seat] = hand
+    made = _build(MadeMove, (turn, seat, move, shown, points, by))
+    state = _build(State, (
+        rules, seed, hand_number, opener, turn + 1, to_move, tuple(hands), boneyard, rows, must_play, laid,
+        board, moves + (made,), scores, pending, forfeited, made, last_hand, None,  # noqa: RUF005 (quicker)
+    ))  # fmt: skip
+
+    if points and not rules.scorer.defers_points and target_reached(rules, scores, forfeited):
+        return stop_game(state, "target")
+    if not hand:
+        return end_hand(state, seat)
+    if hands[to_move] & board.fitting or len(boneyard) > rules.undrawn or sum(hands) & board.fitting:
+        return state
+    return end_hand(state, None)
+
+
+def _raised(totals: tuple[int, ...], side: int, points: int) -> tuple[int, ...]:
+    return (*totals[:side], totals[side] + points, *totals[side + 1 :])
+
+
+def this_hand_only(state: State) -> State:
+    """The same position with no deal to follow. Once its hand ends, `to_move` is None."""
+    return state._replace(seed=None)
+
+
+def automatic_move(state: State) -> Move | None:
+    """The only legal move, if having it made at once tells the other seats nothing."""
+    moves = legal_moves(state)
+    if len(moves) != 1:
+        return None
+    move = moves[0]
+    if state.rules.blind or move is PASS or (move is DRAW and state.rules.drawing == "until-playable"):
+        return move
+    return None

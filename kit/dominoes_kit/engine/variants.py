@@ -1,0 +1,163 @@
+"""The variants. Each is a row of data; no other module knows their names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+
+from .errors import InvalidRules
+from .phrases import listed, quoted
+
+OptionValue = int | bool | str
+
+_DEAL_OPTIONS = ("hand_size", "lead", "drawing", "reserve")
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A named game: the table sizes it allows, the pieces it is built from, and its defaults."""
+
+    name: str
+    summary: str
+    players: tuple[int, ...] = (2, 3, 4)
+    layout: str = "line"
+    scoring: str = "pips"
+    blind: bool = False
+    hand_sizes: Mapping[int, int] = field(default_factory=lambda: {2: 7, 3: 5, 4: 5})
+    """The default `hand_size` at each table size."""
+    defaults: Mapping[str, OptionValue] = field(default_factory=dict)
+    """The other options in which it differs from their usual defaults."""
+    fixed: tuple[str, ...] = ()
+    """The options that a game may not set."""
+    aliases: tuple[str, ...] = ()
+
+
+def _cross(name: str, summary: str) -> Variant:
+    return Variant(
+        name,
+        summary,
+        players=(4,),
+        layout=name,
+        hand_sizes={4: 7},
+        defaults={"drawing": "none", "lead": "highest-double"},
+        fixed=_DEAL_OPTIONS,
+    )
+
+
+_ROWS = (
+    Variant(
+        "draw",
+        "Match an end, or draw until you can; the last two tiles are never drawn. "
+        "The winner of a hand scores the pips that the others still hold.",
+    ),
+    Variant(
+        "standard-draw",
+        "Draw, with the highest double opening every hand and the whole boneyard in play. "
+        "The winner's own pips come off the award.",
+        defaults={"lead": "highest-double", "reserve": 0, "subtract_own": True},
+    ),
+    Variant(
+        "block",
+        "Match an end or pass: nobody draws. The winner of a hand scores the others' pips.",
+        defaults={"drawing": "none"},
+    ),
+    Variant(
+        "partners",
+        "Draw for two pairs, who are chosen by drawing tiles. Any tile may open.",
+        players=(4,),
+        defaults={"lead": "any", "teams": "drawn"},
+    ),
+    Variant(
+        "partner-block",
+        "Block for two fixed pairs with all 28 tiles dealt, as played across Latin America.",
+        players=(4,),
+        hand_sizes={4: 7},
+        defaults={"drawing": "none", "teams": "fixed"},
+    ),
+    _cross("cross", "The 6-6 opens and needs a tile on all four sides. Play then goes on at four ends."),
+    _cross("double-cross", "Cross, in which the first tile after the cross is complete must be a double."),
+    _cross("maltese-cross", "Cross, in which all four arms need their double before any of them goes on."),
+    Variant(
+        "blind-hughie",
+        "Your five tiles lie face down. Flip the first: play it and go again, or send it to the back.",
+        players=(2, 3, 4, 5),
+        blind=True,
+        hand_sizes=dict.fromkeys((2, 3, 4, 5), 5),
+        defaults={"drawing": "none", "lead": "any"},
+        fixed=("lead", "drawing", "reserve"),
+    ),
+    Variant(
+        "blind-hughie-full",
+        "Blind Hughie with as many tiles dealt as go round. The deal lays the opening tile.",
+        players=(2, 3, 4, 5),
+        blind=True,
+        hand_sizes={players: 28 // players for players in (2, 3, 4, 5)},
+        defaults={"drawing": "none", "lead": "dealt"},
+        fixed=_DEAL_OPTIONS,
+    ),
+    Variant(
+        "matador",
+        "Touching halves add up to 7, and 6-1, 5-2, 4-3 and 0-0 fit anywhere. You may always draw.",
+        layout="matador",
+        defaults={"drawing": "at-will"},
+    ),
+    Variant(
+        "bergen",
+        "Making both ends the same is worth 2, or 3 with a double, unless the hand is then blocked. "
+        "Winning a hand is worth 1.",
+        scoring="bergen",
+        hand_sizes=dict.fromkeys((2, 3, 4), 6),
+        defaults={"lead": "lowest-double", "target": 15},
+    ),
+    Variant(
+        "muggins",
+        "A play scores the sum of the ends when that is a multiple of 5. "
+        "The winner of a hand adds the others' pips, rounded to 5.",
+        scoring="fives",
+        defaults={"lead": "any"},
+        aliases=("all-fives",),
+    ),
+    Variant(
+        "spinner-fives",
+        "Muggins in which the first double branches four ways, as played in the United States.",
+        layout="spinner",
+        scoring="fives",
+        defaults={"lead": "any", "target": 150},
+    ),
+    Variant(
+        "all-threes",
+        "Muggins with multiples of 3 in place of multiples of 5.",
+        scoring="threes",
+        defaults={"lead": "any"},
+    ),
+    Variant(
+        "fives-and-threes",
+        "A play scores how many times 5 goes exactly into the sum of the ends, plus how many times 3 does.",
+        scoring="fives-and-threes",
+        defaults={"lead": "any", "target": 61},
+    ),
+    Variant(
+        "fives-and-threes-pub",
+        "Fives and threes as in British pubs: no drawing, 1 for going out, and an exact finish.",
+        scoring="fives-and-threes",
+        defaults={"drawing": "none", "lead": "any", "target": 61, "exact_finish": True, "chip_out": True},
+    ),
+)
+
+VARIANTS: Mapping[str, Variant] = MappingProxyType({variant.name: variant for variant in _ROWS})
+"""Every variant, by its name."""
+
+_BY_ANY_NAME = {name: variant for variant in _ROWS for name in (variant.name, *variant.aliases)}
+_WORD_BREAKS = re.compile(r"[\s_\-\u2010-\u2015]+")
+
+
+def plain_name(text: str) -> str:
+    """A name as the engine spells it: ` Partner Block` is `partner-block`."""
+    return _WORD_BREAKS.sub("-", text.strip().lower())
+
+
+def find_variant(name: str) -> Variant:
+    """The variant with this name or alias, in any letter case. Raises `InvalidRules` if there is none."""
+    if isinstance(name, str) and (variant := _BY_ANY_NAME.get(name) or _BY_ANY_NAME.get(plain_name(name))):
+        return variant
+    raise InvalidRules({"variant": [f"There is no variant {quoted(name)}. Choose {listed(VARIANTS)}."]})
