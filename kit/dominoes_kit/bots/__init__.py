@@ -1,0 +1,17 @@
+"""The built-in bots, which the service seats as its house bots."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+
+from dominoes_kit.engine import Move, View
+
+from ._expert import expert
+from ._simple import at_random, greedy
+
+__all__ = ["BOTS", "SEARCHERS"]
+
+BOTS: Mapping[str, Callable[[View, Random], Move]] = {"random": at_random, "greedy": greedy, "expert": expert}
+"""Each takes the view of the seat to move, and draws all its luck from the generator that it is given."""
+
+SEARCHERS: frozenset[str] = frozenset({"expert"})
+"""The bots that take real CPU time to answer."""

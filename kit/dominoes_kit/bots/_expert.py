@@ -1,0 +1,60 @@
+"""The expert: it races the candidate moves against each other over many guesses at the hidden tiles."""
+
+from math import hypot
+from operator import mul
+from random import Random
+
+from dominoes_kit.engine import Move, View
+
+from ._plays import Play, playbook
+from ._trials import HandTrials, RowTrials
+
+FULL_BUDGET = 400_000
+"""The work of one decision, which is counted and never timed, so that seeded games repeat on any machine."""
+
+_ROUNDS = 6
+_FEWEST_TRIALS_TO_DROP = 100
+_ERRORS_BEHIND_TO_DROP = 3
+
+
+def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
+    """The move with the best average outlook. It stops early once a single candidate is left."""
+    moves = _different_moves(view)
+    if len(moves) == 1 or view.side in view.forfeited:
+        return moves[0]
+
+    trials = RowTrials(view, rng) if view.rules.blind else HandTrials(view, rng)
+    weights: list[float] = []
+    outlooks: dict[Move, list[float]] = {move: [] for move in moves}
+    for round_number in range(1, _ROUNDS + 1):
+        while trials.work < budget * round_number // _ROUNDS:
+            if trial := trials.run(moves):
+                weights.append(trial.weight)
+                for move, outlook in zip(moves, trial.outlooks, strict=True):
+                    outlooks[move].append(outlook)
+        leader = max(moves, key=lambda move: sum(map(mul, weights, outlooks[move])))
+        if len(weights) >= _FEWEST_TRIALS_TO_DROP:
+            moves = [
+                move for move in moves if move is leader or _may_catch_up(outlooks[move], outlooks[leader], weights)
+            ]
+        if len(moves) == 1:
+            break
+    return leader
+
+
+def _different_moves(view: View) -> list[Move]:
+    """The legal moves, without those that repeat an earlier one on an end that is just like it."""
+    book = playbook(view.rules.scorer)
+    first_by_play: dict[Play | None, Move] = {}
+    for move in view.legal_moves:
+        first_by_play.setdefault(book.play_of(view.board, move), move)
+    return list(first_by_play.values())
+
+
+def _may_catch_up(outlooks: list[float], leaders: list[float], weights: list[float]) -> bool:
+    """Whether the gap to the leader could be luck. Both met the same guesses, so they are compared pair by pair."""
+    gaps = [ahead - behind for ahead, behind in zip(leaders, outlooks, strict=True)]
+    total = sum(map(mul, weights, gaps))
+    mean = total / sum(weights)
+    error = hypot(*[weight * (gap - mean) for weight, gap in zip(weights, gaps, strict=True)])
+    return total < _ERRORS_BEHIND_TO_DROP * error

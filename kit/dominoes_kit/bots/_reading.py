@@ -1,0 +1,76 @@
+"""Reading the other seats: how well a guess at their tiles explains the plays that they chose."""
+
+from random import Random
+from typing import NamedTuple
+
+from dominoes_kit.engine import DRAW, View
+from dominoes_kit.engine.boards import Board
+from dominoes_kit.engine.inference import lead_is_forced, moves_with_boards
+from dominoes_kit.engine.tiles import ALL_TILES
+
+from ._plays import Play, playbook
+from ._styles import Style, careful, chances, hasty
+
+# How likely a seat is to be hasty, before any of its plays is seen.
+_HASTY_OPPONENT = 0.4
+_HASTY_PARTNER = 0.1
+
+_WORK_OF_A_CHOICE = 8
+
+
+class _PastPlay(NamedTuple):
+    board: Board
+    play: Play
+    unplayed: int
+    """The mask of the tiles that were not yet on the table."""
+    chosen: bool
+    """False for a forced lead, and for a move that the server made."""
+
+
+class Reader:
+    """Weighs the deals of one view."""
+
+    def __init__(self, view: View) -> None:
+        self.work = 0
+        self._view = view
+        self._book = playbook(view.rules.scorer)
+        self._others = [seat for seat in range(view.rules.players) if seat != view.seat]
+        self._readings: list[dict[int, tuple[float, float]]] = [{} for _ in view.hand_sizes]
+        self._past: list[list[_PastPlay]] = [[] for _ in view.hand_sizes]
+        unplayed, forced = ALL_TILES, lead_is_forced(view)
+        for made, board in moves_with_boards(view):
+            if made.move is DRAW:
+                # A deal does not say which tile was drawn, and so what the hand was before.
+                self._past[made.seat].clear()
+            elif play := self._book.play_of(board, made.move):
+                self._past[made.seat].append(_PastPlay(board, play, unplayed, made.by == "player" and not forced))
+                unplayed, forced = unplayed ^ play.bit, False
+
+    def weigh(self, held: list[int], rng: Random) -> tuple[float, list[Style]]:
+        """How plausible these hands are, and a style for each seat, drawn by how well it fits that seat's plays."""
+        weight = 1.0
+        styles: list[Style] = [careful] * len(held)
+        for seat in self._others:
+            readings, hand = self._readings[seat], held[seat]
+            if hand not in readings:
+                readings[hand] = self._read(seat, hand)
+            as_hasty, as_careful = readings[hand]
+            weight *= as_hasty + as_careful
+            if rng.random() * (as_hasty + as_careful) < as_hasty:
+                styles[seat] = hasty
+        return weight, styles
+
+    def _read(self, seat: int, hand: int) -> tuple[float, float]:
+        """The chance that a seat now holding `hand` is hasty and played as it did, and likewise for careful."""
+        as_hasty = _HASTY_PARTNER if self._view.rules.side_of(seat) == self._view.side else _HASTY_OPPONENT
+        as_careful = 1 - as_hasty
+        for board, play, unplayed, chosen in reversed(self._past[seat]):
+            hand |= play.bit
+            plays = self._book.plays(board, hand & board.fitting)
+            self.work += 1
+            if chosen and len(plays) > 1:
+                if_hasty, if_careful = chances(play, plays, hand, unplayed ^ hand)
+                as_hasty *= if_hasty
+                as_careful *= if_careful
+                self.work += _WORK_OF_A_CHOICE + len(plays)
+        return as_hasty, as_careful

@@ -1,0 +1,79 @@
+"""Trials: one guess at the hidden tiles, on which every candidate move is played out."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from random import Random
+from typing import NamedTuple
+
+from dominoes_kit.engine import Move, View, legal_moves, play
+from dominoes_kit.engine.sampling import Dealer, shuffled
+
+from ._outlook import outlook
+from ._playouts import Playouts
+from ._plays import playbook
+from ._reading import Reader
+
+# Work is counted in units of roughly a quarter of a microsecond, so that a budget costs alike in every variant.
+_WORK_OF_A_DEAL = 12
+_WORK_OF_A_STATE = 120
+_WORK_OF_AN_ENGINE_MOVE = 12
+
+
+class Trial(NamedTuple):
+    weight: float
+    outlooks: list[float]
+    """For each move that was tried."""
+
+
+class HandTrials:
+    """Trials for seats that see their own tiles, weighted by how well each guess explains the play so far."""
+
+    def __init__(self, view: View, rng: Random) -> None:
+        self._rng = rng
+        self._dealer, self._reader, self._playouts = Dealer(view), Reader(view), Playouts(view)
+        self._outlook = cache(partial(outlook, view))
+        book = playbook(view.rules.scorer)
+        self._plays = {move: book.play_of(view.board, move) for move in view.legal_moves}
+        self._can_draw = view.boneyard > view.rules.undrawn
+        self._work_of_a_deal = _WORK_OF_A_DEAL + len(view.unseen)
+        self._deals, self._total_weight = 0, 0.0
+
+    @property
+    def work(self) -> int:
+        return self._deals * self._work_of_a_deal + self._reader.work + self._playouts.work
+
+    def run(self, moves: Sequence[Move]) -> Trial | None:
+        """Try the moves on one more guess. None if the guess was too implausible to spend playouts on."""
+        held, boneyard = self._dealer.deal(self._rng)
+        weight, styles = self._reader.weigh(held, self._rng)
+        self._deals += 1
+        self._total_weight += weight
+
+        # A guess lighter than the mean is kept only sometimes, and then counts for those dropped.
+        mean = self._total_weight / self._deals
+        if weight < mean * self._rng.random():
+            return None
+        order = shuffled(boneyard, self._rng) if self._can_draw else ()
+        scores_after, plays = self._playouts.scores_after, self._plays
+        outlooks = [self._outlook(scores_after(plays[move], held, order, styles)) for move in moves]
+        return Trial(max(weight, mean), outlooks)
+
+
+class RowTrials:
+    """Trials for blind play, whose few choices are not worth more than the engine's own pace."""
+
+    def __init__(self, view: View, rng: Random) -> None:
+        self.work = 0
+        self._view, self._rng, self._dealer = view, rng, Dealer(view)
+
+    def run(self, moves: Sequence[Move]) -> Trial:
+        guess = self._dealer.state(self._rng)
+        self.work += _WORK_OF_A_STATE
+        outlooks = []
+        for move in moves:
+            state = play(guess, move)
+            while state.to_move is not None:
+                state = play(state, self._rng.choice(legal_moves(state)))
+            self.work += _WORK_OF_AN_ENGINE_MOVE * (state.turn - guess.turn)
+            outlooks.append(outlook(self._view, state.scores))
+        return Trial(1.0, outlooks)
