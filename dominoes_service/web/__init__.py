@@ -1,0 +1,1 @@
+"""The web site: pages for watching, playing and managing bots."""
