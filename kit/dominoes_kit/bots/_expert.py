@@ -9,7 +9,7 @@ from dominoes_kit.engine import Move, View
 from ._plays import Play, playbook
 from ._trials import HandTrials, RowTrials
 
-FULL_BUDGET = 400_000
+FULL_BUDGET = 180_000
 """The work of one decision, which is counted and never timed, so that seeded games repeat on any machine."""
 
 _ROUNDS = 6
@@ -35,7 +35,9 @@ def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
         leader = max(moves, key=lambda move: sum(map(mul, weights, outlooks[move])))
         if len(weights) >= _FEWEST_TRIALS_TO_DROP:
             moves = [
-                move for move in moves if move is leader or _may_catch_up(outlooks[move], outlooks[leader], weights)
+                move
+                for move in moves
+                if move is leader or _may_catch_up(outlooks[move], outlooks[leader], weights)
             ]
         if len(moves) == 1:
             break
@@ -52,7 +54,7 @@ def _different_moves(view: View) -> list[Move]:
 
 
 def _may_catch_up(outlooks: list[float], leaders: list[float], weights: list[float]) -> bool:
-    """Whether the gap to the leader could be luck. Both met the same guesses, so they are compared pair by pair."""
+    """Whether the gap to the leader could be luck. Both met the same guesses, so they compare in pairs."""
     gaps = [ahead - behind for ahead, behind in zip(leaders, outlooks, strict=True)]
     total = sum(map(mul, weights, gaps))
     mean = total / sum(weights)

@@ -1,4 +1,4 @@
-"""Playing a guessed hand to its end, on masks. What fits, what scores and who wins all come from the engine."""
+"""Playing a guessed hand to its end, on masks. What fits, what scores and who wins come from the engine."""
 
 from collections.abc import Sequence
 from operator import add

@@ -43,11 +43,13 @@ class Reader:
                 # A deal does not say which tile was drawn, and so what the hand was before.
                 self._past[made.seat].clear()
             elif play := self._book.play_of(board, made.move):
-                self._past[made.seat].append(_PastPlay(board, play, unplayed, made.by == "player" and not forced))
+                self._past[made.seat].append(
+                    _PastPlay(board, play, unplayed, made.by == "player" and not forced)
+                )
                 unplayed, forced = unplayed ^ play.bit, False
 
     def weigh(self, held: list[int], rng: Random) -> tuple[float, list[Style]]:
-        """How plausible these hands are, and a style for each seat, drawn by how well it fits that seat's plays."""
+        """How plausible these hands are, and for each seat a style, drawn by how well it fits the plays."""
         weight = 1.0
         styles: list[Style] = [careful] * len(held)
         for seat in self._others:
@@ -61,7 +63,7 @@ class Reader:
         return weight, styles
 
     def _read(self, seat: int, hand: int) -> tuple[float, float]:
-        """The chance that a seat now holding `hand` is hasty and played as it did, and likewise for careful."""
+        """The chances that a seat now holding `hand` played as it did and is hasty, and is careful."""
         as_hasty = _HASTY_PARTNER if self._view.rules.side_of(seat) == self._view.side else _HASTY_OPPONENT
         as_careful = 1 - as_hasty
         for board, play, unplayed, chosen in reversed(self._past[seat]):

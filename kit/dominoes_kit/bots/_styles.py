@@ -6,7 +6,7 @@ from math import exp
 from ._plays import Play
 
 Style = Callable[[Sequence[Play], int, int], Play]
-"""Picks a play, given the masks of the seat's hand and of the tiles that are neither there nor on the table."""
+"""Picks a play, given the masks of the seat's hand and of the other tiles not yet on the table."""
 
 # What the ends that a play leaves are worth, in pips shed.
 _OWN_TILE_FITS = 2

@@ -13,7 +13,7 @@ from ._playouts import Playouts
 from ._plays import playbook
 from ._reading import Reader
 
-# Work is counted in units of roughly a quarter of a microsecond, so that a budget costs alike in every variant.
+# Work is counted in simulated steps, weighted so that a budget costs about the same in every variant.
 _WORK_OF_A_DEAL = 12
 _WORK_OF_A_STATE = 120
 _WORK_OF_AN_ENGINE_MOVE = 12

@@ -1,10 +1,12 @@
 """What a view gives away about the tiles that it does not show."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .boards import Board, board_after
 from .leads import LEADS, Start
@@ -12,7 +14,9 @@ from .moves import DRAW, FLIP, PASS
 from .rules import Rules
 from .states import MadeMove
 from .tiles import ALL_TILES, TILES, Tile, mask_of, tiles_in
-from .views import View
+
+if TYPE_CHECKING:
+    from .views import View
 
 
 class Batch(NamedTuple):
@@ -51,7 +55,7 @@ def known_absent(view: View) -> tuple[frozenset[Tile], ...]:
 
 
 def seen_tiles(view: View) -> list[list[Tile]]:
-    """For each seat, the tiles that it is known to hold. In blind play, they are in the order last flipped."""
+    """For each seat, the tiles that it is known to hold. In blind play, in the order last flipped."""
     seen: list[list[Tile]] = [[] for _ in view.hand_sizes]
     if view.seat is not None and view.hand is not None:
         seen[view.seat] += view.hand
@@ -131,4 +135,6 @@ def _dealable(view: View) -> list[int]:
 @cache
 def _yielding_to(rule: str, lead: Tile) -> int:
     """The tiles that can be in a deal whose forced lead is this one."""
-    return mask_of(tile for tile in TILES if LEADS[rule]((lead.bit | tile.bit,), (), 1, None).must_play is lead)
+    return mask_of(
+        tile for tile in TILES if LEADS[rule]((lead.bit | tile.bit,), (), 1, None).must_play is lead
+    )

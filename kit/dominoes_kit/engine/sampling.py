@@ -1,16 +1,20 @@
-"""Guessing a whole position from a view: the hidden tiles are dealt at random, in a way that fits the play."""
+"""Guessing a whole position from a view: the hidden tiles are dealt at random, to fit the play so far."""
+
+from __future__ import annotations
 
 from bisect import bisect
 from functools import cache, lru_cache
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .inference import Batch, hidden_batches, lead_is_forced, seen_tiles, start_of
 from .moves import FLIP
 from .states import State
 from .tiles import Tile, mask_of, tiles_in
-from .views import View
+
+if TYPE_CHECKING:
+    from .views import View
 
 _BONEYARD = -1
 
@@ -21,13 +25,13 @@ class _Fork(NamedTuple):
     bit: int
     limits: list[float]
     """Cuts 0 to 1 into a share for each branch, in proportion to the deals that lie behind it."""
-    branches: "list[tuple[int, _Fork | None]]"
+    branches: list[tuple[int, _Fork | None]]
     """The seat that gets the tile, and the fork of the next tile."""
 
 
 @lru_cache(maxsize=8)
 def _first_fork(batches: tuple[Batch, ...], unseen: int) -> _Fork | None:
-    """Count the ways to fill the batches, so that a walk through the forks picks evenly and never gets stuck."""
+    """Count the ways to fill the batches, so that a walk of the forks is even and never gets stuck."""
     tiles = tiles_in(unseen)
 
     @cache
@@ -73,7 +77,7 @@ class Dealer:
                 return held, boneyard
 
     def _explains_the_turn(self, held: list[int]) -> bool:
-        """That this seat is to move says something too: it has the forced lead, or the hand is not blocked."""
+        """The turn itself is evidence: its seat has the forced lead, or the hand is not blocked."""
         view = self._view
         if self._awaits_forced_lead:
             return start_of(view.rules, view.hand_number, tuple(held)).seat == view.to_move
@@ -108,14 +112,6 @@ class Dealer:
             last_hand=view.last_hand,
             result=None,
         )
-
-
-def sample_state(view: View, rng: Random) -> State:
-    """A random whole position that the view could have come from, to search with `legal_moves` and `play`.
-
-    It has no later deals: when its hand ends, `to_move` is None, and `scores` and `last_hand` tell the outcome.
-    """
-    return Dealer(view).state(rng)
 
 
 def shuffled(mask: int, rng: Random) -> list[Tile]:

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from random import Random
 from typing import NamedTuple
 
 from .boards import Board
 from .endings import unless_bust
 from .errors import IllegalMove
+from .inference import known_absent
 from .layouts import LAYOUTS
 from .moves import DRAW, FLIP, End, Move
 from .playing import legal_moves
 from .rules import Rules
+from .sampling import Dealer
 from .states import HandResult, MadeMove, State
 from .tiles import ALL_TILES, Tile, mask_of, tiles_in
 from .variants import OptionValue
@@ -102,6 +105,17 @@ class View:
         """The tiles that this seat has not seen in this hand, heaviest first."""
         turned_over = (made.tile for made in self.moves if made.tile is not None)
         return tiles_in(ALL_TILES & ~mask_of((*self.table.tiles, *(self.hand or ()), *turned_over)))
+
+    def lacks(self, seat: int) -> frozenset[Tile]:
+        """The tiles that `seat` cannot be holding: those seen elsewhere, and those its play rules out."""
+        return known_absent(self)[seat]
+
+    def sample(self, rng: Random) -> State:
+        """A random whole position that could have given this view, to search with `legal_moves` and `play`.
+
+        It has no later deals: when its hand ends, `to_move` is None, and `scores` and `last_hand` tell how.
+        """
+        return Dealer(self).state(rng)
 
     def points(self, move: Move) -> int:
         """What the move would score, or leave pending, apart from any award for ending the hand."""
