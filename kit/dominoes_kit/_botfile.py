@@ -1,0 +1,133 @@
+"""Loads an author's bot, and gets a legal move from it whatever it does."""
+
+import inspect
+import itertools
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from types import ModuleType
+from typing import NamedTuple
+
+from dominoes_kit._drawing import draw_view
+from dominoes_kit.bots import BOTS
+from dominoes_kit.engine import Move, UnreadableMove, View, read_move
+from dominoes_kit.errors import KitError
+
+# What a seat starts with on the service's default clock, so that a bot that budgets its time runs offline.
+OFFLINE_TIME_LEFT = 40.0
+
+Chooser = Callable[[View, Random], object]
+
+_module_numbers = itertools.count()
+
+
+class Decision(NamedTuple):
+    move: Move
+    fault: str | None = None
+    """If the move is not the bot's own: the traceback or the complaint, and the position."""
+
+
+@dataclass(frozen=True)
+class Bot:
+    name: str
+    choose: Chooser
+
+    def decide(self, view: View, rng: Random) -> Decision:
+        try:
+            choice = self.choose(view, rng)
+        except (Exception, SystemExit) as error:
+            complaint = f"{self.name} raised an exception:\n{_authors_traceback(error)}"
+        else:
+            if move := _legal_move(choice, view):
+                return Decision(move)
+            complaint = f"{self.name} returned {reprlib.repr(choice)}, which is not one of view.legal_moves."
+        move = rng.choice(view.legal_moves)
+        return Decision(move, "\n  ".join([complaint, *draw_view(view), f"played instead: {move}"]))
+
+
+def load_bot(name: str) -> Bot:
+    """A built-in bot by its name, or the `choose` of a Python file."""
+    if built_in := BOTS.get(name.strip().lower().removeprefix("house-")):
+        return Bot(name, built_in)
+    path = next((path for path in map(Path, (name, f"{name}.py")) if path.expanduser().is_file()), None)
+    if path is None:
+        raise KitError(f"there is no file {name}, and no built-in bot of that name ({', '.join(BOTS)})")
+    choose = getattr(_run_file(path.expanduser()), "choose", None)
+    if not callable(choose):
+        raise KitError(f"{path} has no function named choose; define choose(view) at its top level")
+    return Bot(name, _as_chooser(choose, path))
+
+
+def _run_file(path: Path) -> ModuleType:
+    module = ModuleType(f"dominoes_bot_{next(_module_numbers)}")
+    module.__file__ = str(path.resolve())
+    # Dataclasses and pickle look a class's module up by name.
+    sys.modules[module.__name__] = module
+    source = path.read_bytes()
+    try:
+        with _own_imports(path.resolve().parent):
+            exec(compile(source, module.__file__, "exec"), module.__dict__)
+    except SyntaxError as error:
+        where = path if error.filename in (None, module.__file__) else error.filename
+        line = f", line {error.lineno}" if error.lineno else ""
+        raise KitError(f"{where}{line}: {type(error).__name__}: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = "".join(
+            [f", line {frame.lineno}" for frame in frames if frame.filename == module.__file__][-1:]
+        )
+        raise KitError(f"{path}{line}: {type(error).__name__}: {error}") from error
+    return module
+
+
+@contextmanager
+def _own_imports(folder: Path) -> Iterator[None]:
+    """Let a bot import the modules beside it, without sharing them with another version of itself."""
+    known = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.path.append(str(folder))
+        for name in set(sys.modules) - known:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            beside = folder / name.partition(".")[0]
+            if file == beside.with_suffix(".py") or file.is_relative_to(beside):
+                del sys.modules[name]
+
+
+def _as_chooser(choose: Callable[..., object], path: Path) -> Chooser:
+    if inspect.iscoroutinefunction(choose):
+        raise KitError(f"{path}: choose must be an ordinary function, not an async one")
+    signature = inspect.signature(choose)
+    with suppress(TypeError):
+        if "rng" in signature.parameters:
+            signature.bind(None, rng=None)
+            return lambda view, rng: choose(view, rng=rng)
+        signature.bind(None)
+        return lambda view, rng: choose(view)
+    taken = ", ".join(signature.parameters)
+    raise KitError(f"{path}: choose takes ({taken}), but must take (view) or (view, rng)")
+
+
+def _legal_move(choice: object, view: View) -> Move | None:
+    if isinstance(choice, Move):
+        return choice if choice in view.legal_moves else None
+    if isinstance(choice, str):
+        with suppress(UnreadableMove):
+            written = str(read_move(choice))
+            return next((move for move in view.legal_moves if str(move) == written), None)
+    return None
+
+
+def _authors_traceback(error: BaseException) -> str:
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

@@ -1,0 +1,1 @@
+"""Plays a bot online. This is the inside of `dominoes run`."""

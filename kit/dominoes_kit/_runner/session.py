@@ -1,0 +1,116 @@
+"""One run of a bot online: finds games, reports them, and knows when to stop."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty
+
+from dominoes_kit._runner.ledger import Ledger
+from dominoes_kit._runner.sources import GameSource
+from dominoes_kit._runner.turns import TurnLoop
+from dominoes_kit.client import Backoff, Client, Json, Refused, Unavailable, route
+from dominoes_kit.errors import KitError
+
+TICK_SECONDS = 0.2
+
+
+class Session:
+    """Moves are made on other threads, so nothing that this one waits for can cost the bot time."""
+
+    def __init__(
+        self,
+        client: Client,
+        ledger: Ledger,
+        decide: Callable[[Json], str],
+        sources: Sequence[GameSource],
+        say: Callable[[str], None],
+    ) -> None:
+        self.winding_down = False
+        self._client = client
+        self._ledger = ledger
+        self._sources = sources
+        self._say = say
+        self._turns = TurnLoop(client, decide, say, seeking=any(source.seeking for source in sources))
+        self._last_games: set[str] | None = None
+        self._failure: KitError | None = None
+
+    def wind_down(self) -> None:
+        """Take no new games and finish those in hand. Safe to call from a signal handler."""
+        self.winding_down = True
+        self._turns.seeking = False
+
+    def run(self) -> None:
+        for source in self._sources:
+            source.begin()
+        self._turns.start()
+        backoff = Backoff()
+        resume_at = 0.0
+        try:
+            while not self._is_over():
+                self._read_news()
+                if time.monotonic() < resume_at:
+                    continue
+                try:
+                    self._step()
+                    backoff.reset()
+                except Unavailable as failure:
+                    resume_at = time.monotonic() + backoff.after(failure)
+        finally:
+            self._turns.stop()
+        if self._failure:
+            raise self._failure
+
+    def _is_over(self) -> bool:
+        if self._last_games is not None:
+            return not self._last_games & self._ledger.in_hand
+        return not self._ledger.in_hand and all(source.exhausted for source in self._sources)
+
+    def _read_news(self) -> None:
+        with suppress(Empty):
+            news = self._turns.news.get(timeout=TICK_SECONDS)
+            while not isinstance(news, Exception):
+                self._ledger.read(news)
+                news = self._turns.news.get_nowait()
+            raise news
+
+    def _step(self) -> None:
+        if not self.winding_down:
+            self._report_results()
+            for source in self._sources:
+                if source.is_due:
+                    self._advance(source)
+            return
+        if self._last_games is None:
+            self._take_no_more_games()
+        self._report_results()
+
+    def _advance(self, source: GameSource) -> None:
+        try:
+            source.advance()
+        except Unavailable:
+            raise
+        except KitError as failure:
+            # Quitting here would forfeit the games in hand, so the failure is raised after them.
+            source.exhausted = True
+            self._failure = failure
+            if not self._is_over():
+                self._say(str(failure))
+
+    def _report_results(self) -> None:
+        for game in self._ledger.ended():
+            self._turns.forget(game["id"])
+            self._say(self._ledger.describe(game))
+
+    def _take_no_more_games(self) -> None:
+        for source in self._sources:
+            source.end()
+        # Asked afresh, as a game may have been dealt just before the sources closed.
+        self._ledger.read(self._client.turns())
+        for game_id in self._ledger.waiting:
+            with suppress(Refused):
+                self._client.request("POST", route("games", game_id, "resign"))
+        self._last_games = self._ledger.in_hand
+        if self._ledger.playing:
+            self._say(
+                f"Finishing the games in hand ({len(self._ledger.playing)}). Ctrl-C again quits at once."
+            )

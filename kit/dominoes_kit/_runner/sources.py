@@ -1,0 +1,160 @@
+"""Where a run's games come from."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from dominoes_kit._runner.ledger import Ledger
+from dominoes_kit.client import Client, Json, Refused, Unavailable, route
+from dominoes_kit.engine import Rules
+from dominoes_kit.errors import KitError
+
+RETRY_SECONDS = 1.0
+LADDER_CHECK_SECONDS = 5.0
+
+
+class GameSource:
+    """Any call may raise `Unavailable`; all but `begin` are then made again."""
+
+    seeking = False
+    exhausted = False
+
+    def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None]) -> None:
+        self._client = client
+        self._ledger = ledger
+        self._say = say
+        self._rest_until = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return not self.exhausted and time.monotonic() >= self._rest_until
+
+    def begin(self) -> None:
+        """Called before play starts."""
+
+    def advance(self) -> None:
+        """Called again and again while `is_due`."""
+        raise NotImplementedError
+
+    def end(self) -> None:
+        """See to it that no more games come."""
+
+    def _rest(self, seconds: float) -> None:
+        self._rest_until = time.monotonic() + seconds
+
+
+class Challenges(GameSource):
+    """A number of games against named players, with the bot one seat further round in each."""
+
+    def __init__(
+        self,
+        client: Client,
+        ledger: Ledger,
+        say: Callable[[str], None],
+        *,
+        rules: Rules,
+        opponents: Sequence[str],
+        games: int,
+        clock: Json | None,
+    ) -> None:
+        super().__init__(client, ledger, say)
+        self._rules = rules
+        self._others = [opponents[seat % len(opponents)] for seat in range(rules.players - 1)]
+        self._settings = {"options": rules.options} | ({"clock": clock} if clock else {})
+        self._wanted = games
+        self._made = 0
+        self._seen_before_lost_reply: int | None = None
+
+    def advance(self) -> None:
+        if self._seen_before_lost_reply is not None:
+            # The game may have been made all the same, and must not be made twice.
+            self._ledger.read(self._client.turns())
+            self._made += self._ledger.games_seen > self._seen_before_lost_reply
+            self._seen_before_lost_reply = None
+        while self._made < self._wanted and self._ledger.has_room and self.is_due:
+            self._create_game()
+        self.exhausted = self._made == self._wanted
+
+    def _create_game(self) -> None:
+        seats = [self._ledger.player, *self._others]
+        turned = -self._made % len(seats)
+        try:
+            game = self._client.create_game(
+                self._rules.variant, seats[turned:] + seats[:turned], **self._settings
+            )
+        except Unavailable as failure:
+            if failure.retry_after is None:
+                self._seen_before_lost_reply = self._ledger.games_seen
+                raise
+            self._say(f"The next game has to wait {failure.retry_after:g} s: {failure}")
+            self._rest(failure.retry_after)
+        except Refused as refusal:
+            if refusal.code != "at_capacity":
+                raise
+            self._rest(RETRY_SECONDS)
+        else:
+            self._made += 1
+            self._ledger.add(game)
+            if game["status"] == "waiting":
+                self._say(f"Waiting for the others to join {self._ledger.link(game)}")
+            elif self._wanted == 1:
+                self._say(f"Watch at {self._ledger.link(game)}")
+
+
+class Invitations(GameSource):
+    """Joins each game that names the bot, as room allows."""
+
+    def begin(self) -> None:
+        self._say("Accepting invitations until Ctrl-C.")
+
+    def advance(self) -> None:
+        while self._ledger.invitations and self._ledger.has_room:
+            game_id = self._ledger.invitations[0]
+            try:
+                if game_id not in self._ledger.in_hand:
+                    self._ledger.add(self._client.request("POST", route("games", game_id, "join"), {}))
+            except Refused as refusal:
+                if refusal.code == "at_capacity":
+                    self._rest(RETRY_SECONDS)
+                    return
+                self._say(f"Could not join game {game_id}: {refusal}")
+            del self._ledger.invitations[0]
+
+
+class Ladder(GameSource):
+    """Keeps the bot on a ladder, whose matchmaker then gives it games."""
+
+    seeking = True
+
+    def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None], *, slug: str) -> None:
+        super().__init__(client, ledger, say)
+        self._slug = slug
+        self._entry = route("ladders", slug, "entry")
+
+    def begin(self) -> None:
+        entry = self._client.request("POST", self._entry, {})
+        self._say(f"On the {self._slug} ladder until Ctrl-C{_rating(entry)}.")
+
+    def advance(self) -> None:
+        try:
+            entry = self._client.request("GET", self._entry)
+        except Refused as refusal:
+            if refusal.code == "not_found":
+                raise KitError(f"the bot is no longer entered on the {self._slug} ladder") from refusal
+            raise
+        self._rest(LADDER_CHECK_SECONDS)
+        if entry["status"] == "paused":
+            reason = entry["paused_reason"].rstrip(".")
+            raise KitError(f"the {self._slug} ladder paused this entry: {reason}. Run again to come back.")
+
+    def end(self) -> None:
+        with suppress(Refused):
+            entry = self._client.request("GET", self._entry)
+            self._client.request("DELETE", self._entry)
+            self._say(f"Left the {self._slug} ladder{_rating(entry)}.")
+
+
+def _rating(entry: Json) -> str:
+    if not (rating := entry["rating"]):
+        return ""
+    return "; rating {rating:.0f} ({low:.0f} to {high:.0f}), rated games {games}".format_map(rating)

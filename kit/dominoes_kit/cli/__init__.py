@@ -1,0 +1,35 @@
+"""The `dominoes` command."""
+
+import sys
+
+import typer
+
+from dominoes_kit.cli._arena import arena
+from dominoes_kit.cli._output import complain
+from dominoes_kit.cli._records import replay, verify
+from dominoes_kit.cli._register import register
+from dominoes_kit.cli._run import run
+from dominoes_kit.engine import InvalidRules
+from dominoes_kit.errors import KitError
+
+__all__ = ["main"]
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="Write a dominoes bot, measure it offline and put it online.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for command in (register, run, arena, verify, replay):
+        app.command()(command)
+    try:
+        app(prog_name="dominoes")
+    except (KitError, InvalidRules) as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

@@ -1,0 +1,93 @@
+"""`dominoes verify` and `dominoes replay`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dominoes_kit._botfile import load_bot
+from dominoes_kit._keys import KeyFile
+from dominoes_kit.cli._commentary import Commentary
+from dominoes_kit.cli._options import ServerOption
+from dominoes_kit.cli._output import complain, counted, say
+from dominoes_kit.client import Client, Json, Refused
+from dominoes_kit.errors import KitError
+from dominoes_kit.records import RecordError, check_record, read_records
+
+_GAME_URL = re.compile(r"(?P<server>.+)/games/(?P<id>[\w-]+)(/record)?/?([?#].*)?")
+_GAME_ID = re.compile(r"[\w-]+", re.ASCII)
+
+SourceArgument = Annotated[
+    str, typer.Argument(metavar="GAME", help="A game's id, its URL, or a file of records.")
+]
+
+
+def verify(
+    source: SourceArgument,
+    server: ServerOption = None,
+    commitment: Annotated[
+        str | None, typer.Option(help="The commitment that you saw before the first move.")
+    ] = None,
+) -> None:
+    """Check finished games against their commitments, deal by deal and move by move."""
+    failed = False
+    for number, record in enumerate(_records(source, server), 1):
+        name = f"game {record['id']}" if "id" in record else f"record {number}"
+        try:
+            end = check_record(record, commitment)
+        except RecordError as error:
+            complain(f"{name}: {error}")
+            failed = True
+        else:
+            played = f"{counted(end.hand_number, 'hand')}, {counted(end.turn, 'move')}"
+            say(f"{name} is verified: {played}, commitment {record['commitment']}")
+    if failed:
+        raise typer.Exit(1)
+
+
+def replay(
+    source: SourceArgument,
+    server: ServerOption = None,
+    bot: Annotated[str | None, typer.Option(help="Show where this bot would have played otherwise.")] = None,
+    seat: Annotated[int | None, typer.Option(help="Ask --bot about this seat only, counting from 0.")] = None,
+    game_id: Annotated[
+        str | None, typer.Option("--id", help="Which game of a file. Default: the first.")
+    ] = None,
+) -> None:
+    """Show a finished game move by move, with all hands open."""
+    record = next((r for r in _records(source, server) if game_id in (None, r.get("id"))), None)
+    if record is None:
+        raise KitError(f"{source} has no game with the id {game_id}")
+    seats = check_record(record).rules.players
+    if seat is not None and seat not in range(seats):
+        raise KitError(f"there is no seat {seat}: this game has seats 0 to {seats - 1}")
+    for line in Commentary(record, load_bot(bot) if bot else None, seat).lines():
+        say(line)
+
+
+def _records(source: str, server: str | None) -> Iterator[Json]:
+    path, source = Path(source).expanduser(), source.strip()
+    if path.exists():
+        yield from read_records(path)
+    elif _GAME_ID.fullmatch(source):
+        yield _fetch(server or KeyFile().usual_server(), source)
+    elif (url := _GAME_URL.fullmatch(source)) and re.search(r"\w[.:]", url["server"]):
+        yield _fetch(url["server"], url["id"])
+    elif "://" in source:
+        raise KitError(f"{source} is not the address of a game, which ends in /games/ and an id")
+    else:
+        raise KitError(f"there is no file {source}")
+
+
+def _fetch(server: str, game_id: str) -> Json:
+    with Client(server) as client:
+        try:
+            return client.record(game_id)
+        except Refused as refusal:
+            if refusal.code == "not_found":
+                raise KitError(
+                    f"{client.server} has no game {game_id}, and there is no such file"
+                ) from refusal
+            raise

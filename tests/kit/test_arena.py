@@ -1,0 +1,112 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from dominoes_kit.records import read_records
+from tests.kit.offline import set_player
+
+FICKLE_BOT = """
+import random
+
+TASTE = random.random()
+
+def choose(view):
+    print("thinking")
+    moves = list({str(move) for move in view.legal_moves})
+    return moves[0] if random.random() < TASTE else random.choice(moves)
+"""
+
+
+def test_a_seed_repeats_a_run_on_any_number_of_cores(dominoes):
+    Path("fickle.py").write_text(FICKLE_BOT)
+
+    def run(seed, jobs):
+        words = (
+            f"arena fickle.py random -o target=20 --games 24 --json --save games --seed {seed} --jobs {jobs}"
+        )
+        return json.loads(dominoes(*words.split()).out), Path("games").read_text()
+
+    report, records = run(7, jobs=1)
+    assert (report["games"], report["faults"], len(records.splitlines())) == (24, [0, 0], 24)
+    assert run(7, jobs=3) == (report, records)
+    assert run(8, jobs=1)[1] != records
+
+
+@pytest.mark.parametrize(
+    ("variant", "players", "bots", "seatings"),
+    [
+        ("draw", 2, "greedy random", ["gr", "rg"]),
+        ("draw", 3, "greedy random", ["grr", "rgr", "rrg"]),
+        ("partners", 4, "greedy random", ["grgr", "rgrg"]),
+        ("cross", 4, "greedy random house-random", ["grhr", "rgrh", "hrgr", "rhrg"]),
+    ],
+)
+def test_a_set_plays_one_deal_from_every_side(variant, players, bots, seatings):
+    player = set_player(*bots.split(), variant=variant, players=players, max_hands=1)
+    records = player.play(0).records
+    assert ["".join(seat["player"][0] for seat in record["seats"]) for record in records] == seatings
+    assert len({record["seed"] for record in records}) == 1
+    assert player.play(1).records[0]["seed"] != records[0]["seed"]
+
+
+def test_the_report_counts_the_games_that_were_played(dominoes):
+    words = (
+        "arena greedy random --variant Block -o max-hands=1 --games 199 --seed 1 --jobs 1 --json --save games"
+    )
+    report = json.loads(dominoes(*words.split()).out)
+    ranks = [
+        record["result"]["ranks"][:: 1 if record["players"][0] == "greedy" else -1]
+        for record in read_records("games")
+    ]
+    wins, ties, losses = (ranks.count(pair) for pair in ([1, 2], [1, 1], [2, 1]))
+    assert [report[name] for name in ("games", "wins", "ties", "losses")] == [200, wins, ties, losses]
+    assert report["win_rate"]["low"] < report["win_rate"]["value"] == (wins + ties / 2) / 200
+
+
+def test_the_sequential_test_stops_a_clear_run_early(dominoes):
+    words = "arena greedy random --variant muggins --sprt --seed 1 --jobs 1"
+    lines = dominoes(*words.split()).out.splitlines()
+    assert int(lines[1].split()[1]) < 200
+    assert lines[-1] == "greedy is stronger."
+
+
+def test_a_bot_that_raises_is_reported_once_and_the_run_goes_on(dominoes):
+    Path("broken.py").write_text("def choose(view):\n    return 1 / 0\n")
+    outcome = dominoes("arena", "broken.py", "greedy", "--games", 4, "--jobs", 1, "--json")
+    report = json.loads(outcome.out)
+    assert (outcome.code, report["games"], report["faults"][1]) == (0, 4, 0)
+    assert outcome.err.count("ZeroDivisionError") == 1
+    assert f"made at random instead: {report['faults'][0]}" in outcome.err
+
+
+def test_a_bot_that_kills_its_process_does_not_hang_the_run(dominoes):
+    Path("fatal.py").write_text("import os\ndef choose(view):\n    os._exit(3)\n")
+    assert "ended the process" in dominoes("arena", "fatal.py", "greedy", "--jobs", 1).complaint
+
+
+def test_a_run_that_cannot_start_leaves_saved_records_alone(dominoes):
+    Path("games").write_text("precious")
+    assert (
+        "no file nobody.py"
+        in dominoes("arena", "nobody.py", "greedy", "--save", "games", "--jobs", 1).complaint
+    )
+    assert Path("games").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--variant chess", "no variant 'chess'"),
+        ("--variant cross --players 2", "cross is for 4 players"),
+        ("-o target=0", "from 1 to 1000"),
+        ("-o pegs", "pegs does not apply to draw"),
+        ("-o =3", "has no name"),
+        ("--games 0", "above zero"),
+        ("--sprt-elo nan", "above zero"),
+        ("--save mybot.py", "would overwrite mybot.py"),
+        ("random --variant partner-block", "cannot seat 3"),
+    ],
+)
+def test_an_impossible_run_gets_one_line(dominoes, words, cause):
+    assert cause in dominoes("arena", "greedy", "random", *words.split()).complaint

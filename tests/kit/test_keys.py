@@ -1,0 +1,80 @@
+import socket
+import stat
+from pathlib import Path
+
+import pytest
+
+from dominoes_kit._keys import KeyFile, StoredKey
+from dominoes_kit.client import server_address
+
+
+@pytest.fixture
+def nowhere():
+    """The address of a port that this test holds and nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_only_its_owner_can_read_the_key_file(dominoes, nowhere):
+    KeyFile().save(StoredKey(nowhere, "bot", "ada", "secret"))
+    assert stat.S_IMODE(Path("keys.json").stat().st_mode) == 0o600
+    Path("keys.json").chmod(0o644)
+    assert "chmod 600" in dominoes("run", "greedy").complaint
+
+
+def test_a_damaged_key_file_gets_one_line(dominoes):
+    Path("keys.json").touch(0o600)
+    Path("keys.json").write_text('{"format": 1, "keys": [')
+    assert "keys.json is damaged" in dominoes("run", "greedy").complaint
+
+
+def test_without_a_key_the_author_is_told_to_register(dominoes):
+    assert "dominoes register greedy" in dominoes("run", "greedy").complaint
+
+
+def test_the_kit_does_not_guess_between_two_bots(dominoes, nowhere):
+    for name in ("ada", "bob"):
+        KeyFile().save(StoredKey(nowhere, "bot", name, "secret"))
+    assert "add --name with one of ada, bob" in dominoes("run", "greedy").complaint
+
+
+def test_a_stored_key_is_never_sent_to_another_server(dominoes, nowhere):
+    KeyFile().save(StoredKey(f"{nowhere}/other", "bot", "greedy", "secret"))
+    assert "there is no key" in dominoes("run", "greedy", "--server", nowhere).complaint
+
+
+@pytest.mark.parametrize("words", ["register ada", "run greedy", "verify k3Jx9qLm", "replay k3Jx9qLm"])
+def test_a_server_that_is_not_there_gets_one_line(dominoes, monkeypatch, nowhere, words):
+    monkeypatch.setenv("DOMINOES_KEY", "secret")
+    assert f"cannot reach {nowhere}" in dominoes(*words.split(), "--server", nowhere).complaint
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("missing.py", "there is no file missing.py"),
+        ("empty.py", "empty.py has no function named choose"),
+        ("greedy --variant muggins", "--against"),
+        ("greedy --against ada --clock soon", "such as 10+30"),
+        ("greedy --against ada,bob --players 2", "cannot seat the bot and 2 others"),
+        ("greedy --server ftp://", "is not a server's address"),
+    ],
+)
+def test_a_run_that_cannot_start_gets_one_line(dominoes, words, cause):
+    Path("empty.py").touch()
+    assert cause in dominoes("run", *words.split()).complaint
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("127.0.0.1:8000", "http://127.0.0.1:8000"),
+        (" HTTP://LocalHost:8000/ ", "http://localhost:8000"),
+        ("[::1]:8000", "http://[::1]:8000"),
+        ("dominoes.example", "https://dominoes.example"),
+        ("https://dominoes.example:443/play/api/v1/", "https://dominoes.example/play"),
+    ],
+)
+def test_a_server_has_one_spelling(typed, meant):
+    assert server_address(typed) == meant
