@@ -1,0 +1,174 @@
+"""Who sits with whom, among the entrants that want a game now. No Django and no clock."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from random import Random
+from typing import NamedTuple
+
+from ladders.scale import Estimate, expected_score
+
+HOUSE_WAIT = 2.0
+"""Seconds that an entrant waits for other entrants before house bots fill its table."""
+
+REMEMBERED_GAMES = 8
+_NEIGHBOURS = 24  # candidates for a seat, nearest in rating
+_ANCHOR_PREFERENCE = 3.0
+
+
+@dataclass(eq=False)
+class Seeker:
+    """An entrant on one ladder. Seating it uses up `seats` and adds to `recent`."""
+
+    ladder: Hashable
+    player: int
+    owner: int
+    estimate: Estimate
+    seats: int
+    waited: float = 0.0
+    recent: list[list[int]] = field(default_factory=list)
+    """For each of its latest games, the other owners there. A house bot stands for itself."""
+
+
+class HouseBot(NamedTuple):
+    player: int
+    estimate: Estimate
+    is_anchor: bool = False
+
+
+class Pool(NamedTuple):
+    table_size: int
+    house: Sequence[HouseBot]
+
+
+class Table(NamedTuple):
+    ladder: Hashable
+    players: list[int]  # in seat order
+
+
+@dataclass
+class HouseBudget:
+    """The cap on games with house bots, over all ladders."""
+
+    free: int
+    held: Counter[int] = field(default_factory=Counter)  # by owner
+
+    def allows(self, owner: int) -> bool:
+        # Nobody takes more than is left for the others, so a newcomer nearly always finds a place.
+        return self.held[owner] < self.free
+
+    def spend(self, owners: Sequence[int]) -> None:
+        self.free -= 1
+        self.held.update(owners)
+
+
+def pair(
+    seekers: Sequence[Seeker], pools: Mapping[Hashable, Pool], budget: HouseBudget, rng: Random
+) -> Iterator[Table]:
+    """Yield every table that can be made: one for everybody, longest wait first, then seconds."""
+    lobbies = {ladder: _Lobby(pool, budget, rng) for ladder, pool in pools.items()}
+    queue = [seeker for seeker in seekers if seeker.seats]
+    for seeker in sorted(queue, key=_rating):
+        lobbies[seeker.ladder].waiting.append(seeker)
+    queue.sort(key=lambda seeker: (-seeker.waited, -seeker.estimate.deviation))
+    while queue:
+        seated: set[Seeker] = set()
+        for host in queue:
+            if host not in seated and (table := lobbies[host.ladder].seat(host, seated)):
+                yield table
+        queue = [seeker for seeker in queue if seeker in seated and seeker.seats]
+
+
+@dataclass
+class _Lobby:
+    pool: Pool
+    budget: HouseBudget
+    rng: Random
+    waiting: list[Seeker] = field(default_factory=list)  # by rating
+
+    def seat(self, host: Seeker, seated: set[Seeker]) -> Table | None:
+        house_is_free = bool(self.pool.house) and self.budget.allows(host.owner)
+        if house_is_free and self._is_due_a_house_game(host):
+            entrants = [host]
+        else:
+            entrants = self._gather(host)
+            if len(entrants) < self.pool.table_size and not (house_is_free and host.waited >= HOUSE_WAIT):
+                return None
+        house = self._fill(host, self.pool.table_size - len(entrants))
+        owners = [entrant.owner for entrant in entrants]
+        if house:
+            self.budget.spend(owners)
+        for entrant in entrants:
+            others = [owner for owner in owners if owner != entrant.owner] + house
+            entrant.recent = [*entrant.recent, others][-REMEMBERED_GAMES:]
+            entrant.seats -= 1
+            if not entrant.seats:
+                self.waiting.remove(entrant)
+        seated.update(entrants)
+        players = [entrant.player for entrant in entrants] + house
+        self.rng.shuffle(players)
+        return Table(host.ladder, players)
+
+    def _is_due_a_house_game(self, seeker: Seeker) -> bool:
+        """Games against the house alone tie ratings to the anchor, and no owner's cap limits them.
+
+        So one comes after eight other games, and sooner for an entrant that keeps meeting the same owners.
+        """
+        house = {bot.player for bot in self.pool.house}
+        rivals = set(chain.from_iterable(seeker.recent)) - house
+        interval = min(REMEMBERED_GAMES, 2 * len(rivals) // (self.pool.table_size - 1))
+        latest = seeker.recent[-max(interval, 2) :]
+        return len(latest) >= max(interval, 2) and not any(house.issuperset(others) for others in latest)
+
+    def _gather(self, host: Seeker) -> list[Seeker]:
+        entrants = [host]
+        met = Counter(chain.from_iterable(host.recent))
+        while len(entrants) < self.pool.table_size:
+            owners = {entrant.owner for entrant in entrants}
+            strangers = (seeker for seeker in self._nearest(host) if seeker.owner not in owners)
+            candidates = list(islice(strangers, _NEIGHBOURS))
+            if not candidates:
+                break
+            weights = [_appeal(host.estimate, other.estimate, met[other.owner]) for other in candidates]
+            entrants += self.rng.choices(candidates, weights)
+        return entrants
+
+    def _nearest(self, host: Seeker) -> Iterator[Seeker]:
+        middle = bisect_left(self.waiting, _rating(host), key=_rating)
+        outward = zip_longest(self.waiting[middle:], reversed(self.waiting[:middle]))
+        return filter(None, chain.from_iterable(outward))
+
+    def _fill(self, host: Seeker, seats: int) -> list[int]:
+        met = Counter(chain.from_iterable(host.recent))
+        chosen: list[int] = []
+        for _ in range(seats):
+            weights = [
+                # What counts is how much the game says about the entrant, not about the house bot.
+                _appeal(host.estimate, Estimate(bot.estimate.rating, 0), met[bot.player] / REMEMBERED_GAMES)
+                * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
+                for bot in self.pool.house
+            ]
+            chosen.append(self.rng.choices(self.pool.house, weights)[0].player)
+            met[chosen[-1]] += 1
+        return chosen
+
+
+def _appeal(one: Estimate, other: Estimate, recent_meetings: float) -> float:
+    """A game tells most when it could go either way and the two are little known; repeats are discouraged."""
+    chance = expected_score(one.rating, other.rating)
+    doubt = one.deviation**2 + other.deviation**2
+    return (chance * (1 - chance)) ** 2 * doubt / (1 + recent_meetings) ** 2
+
+
+def _rating(seeker: Seeker) -> float:
+    return seeker.estimate.rating
+
+
+def share_seats(room: int, playing: Sequence[int]) -> list[int]:
+    """Deal a player's free seats to its ladders, each to the one with fewest games; the first wins a tie."""
+    seats = [0] * len(playing)
+    for _ in range(room):
+        seats[min(range(len(playing)), key=lambda ladder: playing[ladder] + seats[ladder])] += 1
+    return seats

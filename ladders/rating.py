@@ -1,0 +1,194 @@
+"""One Bradley–Terry fit over a ladder's running totals. No Django, no clock, no randomness."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, gmres
+from scipy.special import expit
+
+from ladders.comparisons import NO_PARTNER, comparison_weight
+from ladders.scale import ANCHOR_RATING, ELO_PER_LOGIT, PRIOR_DEVIATION, Estimate
+
+OWNER_CAP = 30.0
+"""All of a competitor's games against one other owner weigh at most this many."""
+
+_PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_DEVIATION) ** 2
+_EXACT_INTERVALS = 2500  # exact ones take a dense matrix of this many rows and columns
+_TOLERANCE = 1e-5  # logits, about 0.002 Elo
+_MOST_STEPS = 100
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int32]
+
+
+class Competitor(NamedTuple):
+    """One version of one player."""
+
+    owner: int | None  # None for a house bot, which throws no games and so needs no cap
+    current: bool = True
+    last_rating: float = ANCHOR_RATING  # only where the search starts
+
+
+def fit(
+    totals: Integers,
+    competitors: Mapping[int, Competitor],
+    *,
+    anchor: int,
+    sides: int,
+    owner_cap: float = OWNER_CAP,
+) -> dict[int, Estimate]:
+    """Estimate every competitor, with `anchor` at 1500.
+
+    A row of `totals` is a `Lineup`, then its first side's wins, ties and losses. A side is as strong as the
+    sum of its members.
+    """
+    ids = [anchor, *sorted(competitors.keys() - {anchor})]
+    listed = [competitors[key] for key in ids]
+    evidence = _gather(totals, ids, listed, comparison_weight(sides), owner_cap)
+    start = np.array([competitor.last_rating for competitor in listed]) / ELO_PER_LOGIT
+    strengths = _solve(evidence, start - start[0])
+    variances = _variances(evidence, strengths, np.array([competitor.current for competitor in listed]))
+    ratings = ANCHOR_RATING + ELO_PER_LOGIT * strengths
+    deviations = ELO_PER_LOGIT * np.sqrt(variances)
+    return dict(zip(ids, map(Estimate, ratings.tolist(), deviations.tolist()), strict=True))
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """The totals, a column for each lineup. Competitors are numbered from 0, the anchor."""
+
+    members: Integers  # a row for each seat, the first side's before the second's
+    shares: Floats  # the same shape: how much of the lineup's games counts for that member
+    games: Floats
+    points: Floats
+
+    def lead(self, strengths: Floats) -> Floats:
+        """How far the first side of each lineup is ahead."""
+        lead = np.zeros(len(self.games))
+        for seat, members in enumerate(self.members):
+            lead += self.sign(seat) * strengths.take(members)
+        return lead
+
+    def sign(self, seat: int) -> int:
+        return 1 if seat < len(self.members) / 2 else -1
+
+    def credit(self, amounts: Floats, competitors: int, *, signed: bool = True) -> Floats:
+        """Sum each member's share of an amount that the first side gains and the second loses."""
+        credit = np.zeros(competitors)
+        for seat, (members, shares) in enumerate(zip(self.members, self.shares, strict=True)):
+            credit += (self.sign(seat) if signed else 1) * np.bincount(members, shares * amounts, competitors)
+        return credit
+
+    def imbalance(self, strengths: Floats) -> Floats:
+        """Points made beyond those expected, less the prior's pull: zero for everyone at the solution."""
+        surplus = self.points - self.games * expit(self.lead(strengths))
+        imbalance = self.credit(surplus, len(strengths)) - _pull(strengths)
+        imbalance[0] = 0  # the anchor stays where it is
+        return imbalance
+
+    def information(self, strengths: Floats) -> Floats:
+        chance = expit(self.lead(strengths))
+        return np.asarray(self.games * chance * (1 - chance))
+
+
+def _pull(strengths: Floats) -> Floats:
+    # Toward the ladder's own mean: a prior centred on the anchor would drag a strong crowd down.
+    return np.asarray(_PRIOR_PRECISION * (strengths - strengths.mean()))
+
+
+def _gather(
+    totals: Integers, ids: list[int], listed: list[Competitor], weight: float, owner_cap: float
+) -> _Evidence:
+    partnerships = (totals[:, 1] != NO_PARTNER).any()
+    number_of = np.zeros(max(ids) + 1, dtype=np.int32)
+    number_of[ids] = np.arange(len(ids))
+    members = np.stack([number_of[totals[:, column]] for column in range(0, 4, 1 if partnerships else 2)])
+    games = weight * totals[:, 4:].sum(axis=1)
+    owners = np.array([competitor.owner or 0 for competitor in listed])
+    shares = _counted_shares(members, games, owners, owner_cap)
+    return _Evidence(members, shares, games, points=weight * (totals[:, 4] + totals[:, 5] / 2))
+
+
+def _counted_shares(members: Integers, games: Floats, owners: NDArray[np.int64], cap: float) -> Floats:
+    """For each member of each lineup, the share of its games that fits under the cap.
+
+    Each member has its own share. A veteran may have used up its cap on an owner's earlier versions, and a
+    new version must still be measured against it at full weight.
+    """
+    known_owners, owner_of = np.unique(owners, return_inverse=True)
+    first, second = range(len(members) // 2), range(len(members) // 2, len(members))
+    facing = [*product(first, second), *product(second, first)]
+    shape = (len(owners), len(known_owners))
+    load = sparse.csr_array(shape)
+    for seat, rival in facing:
+        owned = games * (owners[members[rival]] != 0)
+        load += sparse.csr_array((owned, (members[seat], owner_of[members[rival]])), shape=shape)
+    load.data[load.data <= cap] = 0
+    load.eliminate_zeros()
+    shares = np.ones(members.shape)
+    if load.nnz:
+        for seat, rival in facing:
+            against_owner = load[members[seat], owner_of[members[rival]]]
+            shares[seat] = np.minimum(shares[seat], cap / np.maximum(against_owner, cap))
+    return shares
+
+
+def _solve(evidence: _Evidence, strengths: Floats) -> Floats:
+    """Newton's method, with steps halved until they help."""
+    imbalance = evidence.imbalance(strengths)
+    for _ in range(_MOST_STEPS):
+        information = evidence.information(strengths)
+        scale = evidence.credit(information, len(strengths), signed=False) + _PRIOR_PRECISION
+        step = _newton_step(evidence, information, scale, imbalance)
+        while np.abs(step).max() > _TOLERANCE:
+            remaining = evidence.imbalance(strengths + step)
+            if np.linalg.norm(remaining / scale) < np.linalg.norm(imbalance / scale):
+                break
+            step /= 2
+        else:
+            return strengths + step
+        strengths, imbalance = strengths + step, remaining
+    raise ArithmeticError("The ratings did not converge.")
+
+
+def _newton_step(evidence: _Evidence, information: Floats, scale: Floats, imbalance: Floats) -> Floats:
+    def response(step: Floats) -> Floats:
+        change = evidence.credit(information * evidence.lead(step), len(step)) + _pull(step)
+        change[0] = 0
+        return change / scale
+
+    operator = LinearOperator((len(scale), len(scale)), matvec=response, dtype=np.float64)
+    step, _ = gmres(operator, imbalance / scale, rtol=1e-4, restart=200, maxiter=2)
+    # Far from the solution the curve is flat and a full step overshoots wildly.
+    return np.asarray(step / max(1.0, np.abs(step).max() / 2))
+
+
+def _variances(evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_]) -> Floats:
+    """The sandwich estimate of each strength's variance, capped games counting as their cap."""
+    information = evidence.information(strengths)
+    own = evidence.credit(information, len(strengths), signed=False) + _PRIOR_PRECISION
+    exact = 1 + np.lexsort((-own[1:], ~current[1:]))[:_EXACT_INTERVALS]
+    size = len(exact) + 1  # the last row and column take the anchor and the rest, and are dropped
+    place = np.full(len(strengths), len(exact), dtype=np.int32)
+    place[exact] = np.arange(len(exact))
+    places = place[evidence.members]
+    slopes = _PRIOR_PRECISION * (np.eye(size) - 1 / len(strengths))
+    noise = slopes.copy()
+    for one, other in product(range(len(places)), repeat=2):
+        cells = places[one] * size + places[other]
+        signed = evidence.sign(one) * evidence.sign(other) * information
+        np.add.at(slopes.ravel(), cells, signed * evidence.shares[one])
+        np.add.at(noise.ravel(), cells, signed * np.sqrt(evidence.shares[one] * evidence.shares[other]))
+    influence = linalg.inv(slopes[:-1, :-1], check_finite=False)
+    known = np.einsum("ij,ij->i", influence @ noise[:-1, :-1], influence)
+    # The rest have the noise of their own games, on top of that of the best-known competitor.
+    variances = 1 / own + known.min(initial=math.inf)
+    variances[exact] = known
+    variances[0] = 0
+    return variances
