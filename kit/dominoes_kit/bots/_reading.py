@@ -11,9 +11,9 @@ from dominoes_kit.engine.tiles import ALL_TILES
 from ._plays import Play, playbook
 from ._styles import Style, careful, chances, hasty
 
-# How likely a seat is to be hasty, before any of its plays is seen.
-_HASTY_OPPONENT = 0.4
-_HASTY_PARTNER = 0.1
+# How likely a seat is to be hasty, careful or inscrutable, before any of its plays is seen.
+_OPPONENT = (0.35, 0.4, 0.25)
+_PARTNER = (0.05, 0.9, 0.05)
 
 _WORK_OF_A_CHOICE = 8
 
@@ -56,16 +56,16 @@ class Reader:
             readings, hand = self._readings[seat], held[seat]
             if hand not in readings:
                 readings[hand] = self._read(seat, hand)
-            as_hasty, as_careful = readings[hand]
-            weight *= as_hasty + as_careful
-            if rng.random() * (as_hasty + as_careful) < as_hasty:
+            as_hasty, in_all = readings[hand]
+            weight *= in_all
+            if rng.random() * in_all < as_hasty:
                 styles[seat] = hasty
         return weight, styles
 
     def _read(self, seat: int, hand: int) -> tuple[float, float]:
-        """The chances that a seat now holding `hand` played as it did and is hasty, and is careful."""
-        as_hasty = _HASTY_PARTNER if self._view.rules.side_of(seat) == self._view.side else _HASTY_OPPONENT
-        as_careful = 1 - as_hasty
+        """The chances that a seat now holding `hand` would have played as it did: from haste, and in all."""
+        is_partner = self._view.rules.side_of(seat) == self._view.side
+        as_hasty, as_careful, as_inscrutable = _PARTNER if is_partner else _OPPONENT
         for board, play, unplayed, chosen in reversed(self._past[seat]):
             hand |= play.bit
             plays = self._book.plays(board, hand & board.fitting)
@@ -74,5 +74,6 @@ class Reader:
                 if_hasty, if_careful = chances(play, plays, hand, unplayed ^ hand)
                 as_hasty *= if_hasty
                 as_careful *= if_careful
+                as_inscrutable /= len(plays)
                 self.work += _WORK_OF_A_CHOICE + len(plays)
-        return as_hasty, as_careful
+        return as_hasty, as_hasty + as_careful + as_inscrutable
