@@ -1,0 +1,159 @@
+"""How strong the expert is, and what its decisions cost.
+
+    .venv/bin/python benchmarks/strength.py [SECTION ...]
+
+With no section it runs them all, in about an hour of CPU time. `alphabeta` needs `make compare`.
+The exit status is 1 if a target is not met, which takes a whole 95% interval above it.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from dominoes_kit import engine
+from dominoes_kit.arena import run_arena
+from dominoes_kit.bots import BOTS
+from dominoes_kit.engine import VARIANTS, Move, Rules, Tile, View, make_rules
+
+Bot = Callable[[View, Random], Move]
+
+ONE_HAND = {"max_hands": 1}
+SMALL_BUDGET = 20_000
+DEALS_FOR_EACH_VARIANT = 300
+DECISIONS_TIMED = 100
+SHORTEST_SEARCH = 0.002
+
+
+class Match(NamedTuple):
+    title: str
+    rules: Rules
+    games: int
+    target: float
+    opponent: str | Bot = "greedy"
+    expert: str | Bot = "expert"
+
+
+def alphabeta(view: View, rng: Random, *, heaviest_first: bool) -> Move:
+    """The `dominoes` package's player. Until it searches, it plays the first of its tiles that fits."""
+    import dominoes
+
+    if len(view.legal_moves) == 1:
+        return view.legal_moves[0]
+    plays = [made for made in view.moves if made.move.tile]
+    # Its game needs four hands, but the player looks only at its own and guesses the others afresh.
+    dealt = [
+        sorted([*hand, *(made.move.tile for made in plays if made.seat == seat)], reverse=True)
+        for seat, hand in enumerate(view.sample(rng).hands)
+    ]
+    if not heaviest_first:
+        for tiles in dealt:
+            Random(str(tiles)).shuffle(tiles)
+
+    hands = [dominoes.Hand(dominoes.Domino(tile.high, tile.low) for tile in tiles) for tiles in dealt]
+    game = dominoes.Game(dominoes.Board(), hands, [], plays[0].seat, (), plays[0].seat, None)
+    for made in plays:
+        game.make_move(dominoes.Domino(made.move.tile.high, made.move.tile.low), made.move.end != "right")
+    assert (game.turn, len(game.moves)) == (view.seat, len(view.moves))
+
+    dominoes.players.probabilistic_alphabeta(start_move=14, sample_size=8)(game)
+    domino, on_left = game.valid_moves[0]
+    chosen = Tile(domino.first, domino.second), "left" if on_left else "right"
+    return next(move for move in view.legal_moves if (move.tile, move.end) == chosen)
+
+
+def matches_by_section() -> dict[str, list[Match]]:
+    partner_block = make_rules("partner-block", 4, ONE_HAND)
+    return {
+        "partner-block": [Match("partner-block hands, greedy", partner_block, 2000, 0.72)],
+        "alphabeta": [
+            Match(f"partner-block hands, alphabeta {order}", partner_block, 800, 0.61, opponent)
+            for order, opponent in (
+                ("sorted", partial(alphabeta, heaviest_first=True)),
+                ("shuffled", partial(alphabeta, heaviest_first=False)),
+            )
+        ],
+        "draw": [Match("draw games, greedy", make_rules("draw", 2), 80, 0.65)],
+        "muggins": [Match("muggins games, greedy", make_rules("muggins", 2), 240, 0.65)],
+        "variants": [
+            Match(
+                f"{rules.variant} hands, greedy, small budget",
+                rules,
+                DEALS_FOR_EACH_VARIANT * rules.sides,
+                0.5,
+                expert=partial(BOTS["expert"], budget=SMALL_BUDGET),
+            )
+            for rules in smallest_tables()
+            if not rules.blind
+        ],
+    }
+
+
+def smallest_tables() -> list[Rules]:
+    return [make_rules(name, variant.players[0], ONE_HAND) for name, variant in VARIANTS.items()]
+
+
+def meets_target(match: Match, seed: int, jobs: int | None) -> bool:
+    report = run_arena(match.rules, [match.expert, match.opponent], games=match.games, seed=seed, jobs=jobs)
+    if any(report.faults):
+        sys.exit(next(filter(None, report.first_faults)))
+    rate = report.win_rate
+    met = rate.low > match.target
+    print(
+        f"{match.title:<50} {report.games:>5}  {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})"
+        f"  target {match.target:.0%}: {'met' if met else 'NOT MET'}",
+        flush=True,
+    )
+    return met
+
+
+def search_times(rules: Rules, rng: Random) -> Iterator[float]:
+    """The CPU seconds of each decision in which the expert had to search, playing every seat."""
+    while True:
+        state = engine.new_game(rules, rng.randbytes(32))
+        while state.to_move is not None:
+            view = engine.view(state, state.to_move)
+            started = time.process_time()
+            move = BOTS["expert"](view, rng)
+            if (seconds := time.process_time() - started) > SHORTEST_SEARCH:
+                yield seconds
+            state = engine.play(state, move)
+
+
+def print_costs(seed: int) -> None:
+    for table in smallest_tables():
+        searches = search_times(make_rules(table.variant, table.players), Random(seed))
+        times = [1000 * next(searches) for _ in range(DECISIONS_TIMED)]
+        print(
+            f"{table.variant:<22} ms of CPU a search: mean {statistics.mean(times):4.0f},"
+            f" 90th percentile {statistics.quantiles(times, n=10)[-1]:4.0f}, most {max(times):4.0f}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    matches = matches_by_section()
+    known = [*matches, "cost"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(known))
+    parser.add_argument("--seed", type=int, default=2026, help="tune on any other")
+    parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(known):
+        parser.error(f"there is no section {min(unknown)}; choose from {', '.join(known)}")
+
+    met = []
+    for section in arguments.sections or known:
+        if section == "cost":
+            print_costs(arguments.seed)
+        else:
+            met += [meets_target(match, arguments.seed, arguments.jobs) for match in matches[section]]
+    sys.exit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()
