@@ -60,7 +60,7 @@ def view_to_json(view: View) -> dict[str, Any]:
     table: dict[str, Any] = {"opening": _texts([view.table.opening])[0]}
     for end, arm in view.table.arms.items():
         table[_END_TEXTS[end]] = [_HALVES_TEXTS[move.index] for move in arm]
-    data = {
+    data: dict[str, Any] = {
         "seat": view.seat,
         "to_move": view.to_move,
         "hand_number": view.hand_number,
