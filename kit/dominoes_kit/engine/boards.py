@@ -13,7 +13,7 @@ _MovesByTile = tuple[tuple[Move, ...], ...]
 class Board:
     """The state of the ends, without the tiles behind them. Equal boards are the same object."""
 
-    __slots__ = ("_after", "count", "fitting", "layout", "moves_by_tile", "open_ends", "shape")
+    __slots__ = ("count", "fitting", "layout", "moves_by_tile", "open_ends", "shape", "successors")
 
     def __init__(self, layout: str, shape: Shape) -> None:
         self.layout = layout
@@ -25,7 +25,8 @@ class Board:
         """The mask of the tiles that fit somewhere."""
         self.moves_by_tile = moves_by_tile
         """The ways to lay each tile, by `Tile.index`."""
-        self._after: dict[int, Board] = {}
+        self.successors: dict[int, Board] = {}
+        """The answers that `after` has given so far, by `Move.index`."""
 
     @property
     def ends(self) -> dict[End, int]:
@@ -34,7 +35,7 @@ class Board:
 
     def after(self, move: Move) -> "Board | None":
         """The board once the move's tile is down, or None if it does not fit."""
-        return self._after.get(move.index) or self._work_out(move)
+        return self.successors.get(move.index) or self._work_out(move)
 
     def _work_out(self, move: Move) -> "Board | None":
         if move.tile is None or move not in self.moves_by_tile[move.tile.index]:
@@ -44,7 +45,7 @@ class Board:
             shape = layout.open(move.tile)
         else:
             shape = layout.extend(self.shape, move.tile, move.end, move.exposed)
-        board = self._after[move.index] = _board(self.layout, shape)
+        board = self.successors[move.index] = _board(self.layout, shape)
         return board
 
     def __reduce__(self) -> tuple[Callable[[str, Shape], "Board"], tuple[str, Shape]]:

@@ -1,17 +1,20 @@
 """The committed deal: every order of tiles follows from the seed, and each hand starts from one."""
 
 import hashlib
-import hmac
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from .boards import board_after
 from .leads import LEADS
 from .rules import Rules
-from .states import State
+from .states import State, build
 from .tiles import TILES, Tile, mask_of
 
 _SEED_BYTES = 32
+_BLOCK_BYTES = 64
+_INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
+_OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
 _NAMES = [str(tile).encode() for tile in TILES]
 
 
@@ -22,9 +25,20 @@ def commitment(seed: bytes) -> str:
 
 def tile_order(seed: bytes, label: str) -> tuple[Tile, ...]:
     """The set, sorted by the HMAC-SHA256 of `<label>:<tile>` under the seed."""
-    prefix = f"{label}:".encode()
-    digests = [hmac.digest(seed, prefix + name, "sha256") for name in _NAMES]
-    return tuple([TILES[index] for index in sorted(range(len(TILES)), key=digests.__getitem__)])
+    if len(seed) != _SEED_BYTES:
+        raise ValueError(f"a seed is {_SEED_BYTES} bytes, not {len(seed)}")
+    # RFC 2104 spelt out, to hash the key once for all 28 messages. `hmac` takes as long as playing the hand.
+    key = seed.ljust(_BLOCK_BYTES, b"\0")
+    copy_inner = hashlib.sha256(key.translate(_INNER_PAD) + f"{label}:".encode()).copy
+    copy_outer = hashlib.sha256(key.translate(_OUTER_PAD)).copy
+    digests = []
+    for name in _NAMES:
+        inner, outer = copy_inner(), copy_outer()
+        inner.update(name)
+        outer.update(inner.digest())
+        digests.append(outer.digest())
+    order: tuple[Tile, ...] = itemgetter(*sorted(range(len(TILES)), key=digests.__getitem__))(TILES)
+    return order
 
 
 def seat_order(rules: Rules, seed: bytes) -> tuple[int, ...]:
@@ -49,8 +63,6 @@ def deal_to_json(rules: Rules, seed: bytes, hand_number: int) -> dict[str, Any]:
 
 def new_game(rules: Rules, seed: bytes) -> State:
     """The first hand of a game, dealt from a seed of 32 bytes."""
-    if len(seed) != _SEED_BYTES:
-        raise ValueError(f"a seed is {_SEED_BYTES} bytes, not {len(seed)}")
     return deal_hand(rules, seed, tile_order(seed, "hand-1"))
 
 
@@ -84,24 +96,8 @@ def deal_hand(
         boneyard = tuple(tile for tile in boneyard if tile is not laid)
         board = board_after(board, laid, ())
     nothing = (0,) * rules.sides
-    return State(
-        rules=rules,
-        seed=seed,
-        hand_number=hand_number,
-        opener=seat,
-        turn=0,
-        to_move=seat,
-        held=held,
-        boneyard=boneyard,
-        rows=tuple(map(tuple, hands)) if rules.blind else (),
-        must_play=must_play,
-        laid=laid,
-        board=board,
-        moves=(),
-        scores=nothing,
-        pending=nothing,
-        forfeited=(),
-        last_move=None,
-        last_hand=None,
-        result=None,
-    )
+    rows = tuple(map(tuple, hands)) if rules.blind else ()
+    return build(State, (
+        rules, seed, hand_number, seat, 0, seat, held, boneyard, rows, must_play, laid,
+        board, (), nothing, nothing, (), None, None, None,
+    ))  # fmt: skip

@@ -6,7 +6,7 @@ from operator import add
 from .dealing import next_hand
 from .errors import IllegalMove
 from .rules import Rules
-from .states import GameResult, HandResult, State
+from .states import GameResult, HandResult, State, build
 from .tiles import pips_in
 
 
@@ -29,10 +29,9 @@ def judge_hand(rules: Rules, pips: Sequence[int], out: int | None) -> tuple[int 
 
 
 def target_reached(rules: Rules, scores: tuple[int, ...], forfeited: tuple[int, ...]) -> bool:
-    if forfeited:
-        scores = tuple(score for side, score in enumerate(scores) if side not in forfeited)
-    best = max(scores)
-    return best >= rules.target and scores.count(best) == 1
+    standing = _still_in(scores, forfeited)
+    best = max(standing)
+    return best >= rules.target and standing.count(best) == 1
 
 
 def end_hand(state: State, out: int | None) -> State:
@@ -44,7 +43,7 @@ def end_hand(state: State, out: int | None) -> State:
     if winner is not None:
         award = unless_bust(rules, totals[winner], award)
         totals[winner] += award
-    hand = HandResult("blocked" if out is None else "domino", winner, pips, award, tuple(totals))
+    hand = build(HandResult, ("blocked" if out is None else "domino", winner, pips, award, tuple(totals)))
 
     if target_reached(rules, hand.scores, state.forfeited):
         return _closed(state, hand, "target")
@@ -74,21 +73,25 @@ def forfeit(state: State, side: int) -> State:
 
 
 def _closed(state: State, hand: HandResult, ending: str | None) -> State:
-    return state._replace(
-        to_move=None,
-        must_play=None,
-        scores=hand.scores,
-        pending=(0,) * len(hand.scores),
-        last_hand=hand,
-        result=GameResult(ending, hand.scores, _ranks(hand.scores, state.forfeited)) if ending else None,
-    )
+    (
+        rules, seed, hand_number, opener, turn, _, held, boneyard, rows, _, laid,
+        board, moves, _, _, forfeited, last_move, _, _,
+    ) = state[:]  # fmt: skip
+    scores, pending = hand.scores, (0,) * rules.sides
+    result = build(GameResult, (ending, scores, _ranks(scores, forfeited))) if ending else None
+    return build(State, (
+        rules, seed, hand_number, opener, turn, None, held, boneyard, rows, None, laid,
+        board, moves, scores, pending, forfeited, last_move, hand, result,
+    ))  # fmt: skip
 
 
 def _ranks(scores: tuple[int, ...], forfeited: tuple[int, ...]) -> tuple[int, ...]:
-    standing = sorted([score for side, score in enumerate(scores) if side not in forfeited], reverse=True)
-    return tuple(
-        [
-            len(scores) - forfeited.index(side) if side in forfeited else standing.index(score) + 1
-            for side, score in enumerate(scores)
-        ]
-    )
+    standing = sorted(_still_in(scores, forfeited), reverse=True)
+    ranks = []
+    for side, score in enumerate(scores):
+        ranks.append(len(scores) - forfeited.index(side) if side in forfeited else standing.index(score) + 1)
+    return tuple(ranks)
+
+
+def _still_in(scores: tuple[int, ...], forfeited: tuple[int, ...]) -> Sequence[int]:
+    return [score for side, score in enumerate(scores) if side not in forfeited] if forfeited else scores

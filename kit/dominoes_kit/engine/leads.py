@@ -19,7 +19,7 @@ Lead = Callable[[tuple[int, ...], tuple[Tile, ...], int, int | None], Start]
 
 
 def _holder(held: tuple[int, ...], tile: Tile) -> int:
-    return [bool(hand & tile.bit) for hand in held].index(True)
+    return [*map(tile.bit.__and__, held)].index(tile.bit)
 
 
 def _doubles_or_all(held: tuple[int, ...]) -> tuple[Tile, ...]:

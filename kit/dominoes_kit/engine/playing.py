@@ -4,12 +4,9 @@ from .endings import end_hand, stop_game, target_reached, unless_bust
 from .errors import IllegalMove
 from .moves import DRAW, FLIP, PASS, Move
 from .refusals import why_illegal
-from .states import MadeMove, State
+from .states import MadeMove, State, build
 
 _ONLY_DRAW, _ONLY_PASS, _ONLY_FLIP = (DRAW,), (PASS,), (FLIP,)
-
-# Builds a NamedTuple without the Python-level call that its constructor costs.
-_build = tuple.__new__
 
 
 def legal_moves(state: State) -> tuple[Move, ...]:
@@ -26,12 +23,11 @@ def legal_moves(state: State) -> tuple[Move, ...]:
     playable = state.held[seat] & board.fitting
     if not playable:
         return _ONLY_DRAW if len(state.boneyard) > rules.undrawn else _ONLY_PASS
-    moves: tuple[Move, ...] = ()
-    moves_by_tile = board.moves_by_tile
-    while playable:
+    lightest = playable.bit_length() - 1
+    moves = board.moves_by_tile[lightest]
+    while playable := playable ^ 1 << lightest:
         lightest = playable.bit_length() - 1
-        moves = moves_by_tile[lightest] + moves
-        playable ^= 1 << lightest
+        moves = board.moves_by_tile[lightest] + moves
     if rules.drawing == "at-will" and len(state.boneyard) > rules.undrawn and board is not rules.empty_board:
         return moves + _ONLY_DRAW
     return moves
@@ -39,19 +35,19 @@ def legal_moves(state: State) -> tuple[Move, ...]:
 
 def play(state: State, move: Move, by: str = "player") -> State:
     """The state after the move, with the next hand dealt if it ended one. Raises `IllegalMove`."""
+    # The slice is a plain tuple, which Python unpacks twice as fast.
     (
         rules, seed, hand_number, opener, turn, seat, held, boneyard, rows, must_play, laid,
         board, moves, scores, pending, forfeited, _, last_hand, _,
-    ) = state  # fmt: skip
+    ) = state[:]  # fmt: skip
     if seat is None:
         raise IllegalMove(why_illegal(state, move))
     tile, shown, points, hand = move.tile, None, 0, held[seat]
     to_move = (seat + 1) % rules.players
 
     if tile is not None:
-        after = board.after(move)
-        free_choice = must_play is None and not rows
-        if after is None or not (hand & tile.bit if free_choice else tile is must_play):
+        after = board.successors.get(move.index) or board.after(move)
+        if after is None or not (tile is must_play if must_play or rows else hand & tile.bit):
             raise IllegalMove(why_illegal(state, move))
         board, must_play = after, None
         hand ^= tile.bit
@@ -77,11 +73,13 @@ def play(state: State, move: Move, by: str = "player") -> State:
         else:
             rows = (*rows[:seat], (*rows[seat][1:], shown), *rows[seat + 1 :])
 
-    hands = [*held]
-    hands[seat] = hand
-    made = _build(MadeMove, (turn, seat, move, shown, points, by))
-    state = _build(State, (
-        rules, seed, hand_number, opener, turn + 1, to_move, tuple(hands), boneyard, rows, must_play, laid,
+    if move is not PASS:
+        hands = [*held]
+        hands[seat] = hand
+        held = tuple(hands)
+    made = build(MadeMove, (turn, seat, move, shown, points, by))
+    state = build(State, (
+        rules, seed, hand_number, opener, turn + 1, to_move, held, boneyard, rows, must_play, laid,
         board, moves + (made,), scores, pending, forfeited, made, last_hand, None,  # noqa: RUF005 (quicker)
     ))  # fmt: skip
 
@@ -89,7 +87,7 @@ def play(state: State, move: Move, by: str = "player") -> State:
         return stop_game(state, "target")
     if not hand:
         return end_hand(state, seat)
-    if hands[to_move] & board.fitting or len(boneyard) > rules.undrawn or sum(hands) & board.fitting:
+    if (held[to_move] | hand) & board.fitting or len(boneyard) > rules.undrawn or sum(held) & board.fitting:
         return state
     return end_hand(state, None)
 

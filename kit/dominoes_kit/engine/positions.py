@@ -8,7 +8,7 @@ from functools import lru_cache
 from .boards import board_after
 from .moves import MOVES, Move
 from .rules import Rules
-from .states import GameResult, HandResult, MadeMove, State
+from .states import GameResult, HandResult, MadeMove, State, build
 from .tiles import TILES, Tile, mask_of, tiles_in
 
 _FORMAT = 1
@@ -116,7 +116,7 @@ def _write_moves(moves: Iterable[MadeMove]) -> str:
 def _read_moves(text: str, next_turn: int) -> tuple[MadeMove, ...]:
     words = text.split()
     numbered = enumerate(map(_read_move, words), next_turn - len(words))
-    return tuple([tuple.__new__(MadeMove, (turn, *rest)) for turn, rest in numbered])
+    return tuple([build(MadeMove, (turn, *rest)) for turn, rest in numbered])
 
 
 @lru_cache(maxsize=8192)

@@ -7,6 +7,9 @@ from .moves import Move
 from .rules import Rules
 from .tiles import Tile, tiles_in
 
+build = tuple.__new__
+"""`build(State, fields)` makes one of these without the Python-level call that its constructor costs."""
+
 
 class MadeMove(NamedTuple):
     """A move as it happened."""
