@@ -23,6 +23,7 @@ from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Pool, Seeker, pai
 from ladders.rating import OWNER_CAP, Competitor, fit
 from ladders.scale import ELO_PER_LOGIT, UNKNOWN, expected_score
 
+LADDER = 1
 GAMES = 200
 ANCHOR = 102
 HOUSE = {101: 1350.0, ANCHOR: 1500.0, 103: 1700.0}
@@ -46,7 +47,7 @@ class SimulatedLadder:
         self.played = Counter()
         self.elo = dict.fromkeys(self.truth, 1500.0)
         self.estimates = dict.fromkeys(self.truth, UNKNOWN)
-        self.seekers = [Seeker("ladder", bot, bot, UNKNOWN, 0, HOUSE_WAIT) for bot in bots]
+        self.seekers = [Seeker(LADDER, bot, bot, UNKNOWN, 0, HOUSE_WAIT) for bot in bots]
 
     def run(self):
         while min(self.played[bot] for bot in self.bots) < GAMES:
@@ -55,7 +56,7 @@ class SimulatedLadder:
                 seeker.estimate = self.estimates[seeker.player]
                 seeker.seats = min(2, GAMES - self.played[seeker.player])
             house = [HouseBot(bot, self.estimates[bot], bot == ANCHOR) for bot in HOUSE]
-            for table in pair(self.seekers, {"ladder": Pool(self.seats, house)}, HouseBudget(32), self.rng):
+            for table in pair(self.seekers, {LADDER: Pool(self.seats, house)}, HouseBudget(32), self.rng):
                 self.play(table.players)
             self.refit()
         return self

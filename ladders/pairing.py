@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from random import Random
@@ -22,20 +22,25 @@ _ANCHOR_PREFERENCE = 3.0
 class Seeker:
     """An entrant on one ladder. Seating it uses up `seats` and adds to `recent`."""
 
-    ladder: Hashable
+    ladder: int
     player: int
     owner: int
     estimate: Estimate
     seats: int
     waited: float = 0.0
     recent: list[list[int]] = field(default_factory=list)
-    """For each of its latest games, the other owners there. A house bot stands for itself."""
+    """For each of its latest games, the other owners there."""
 
 
 class HouseBot(NamedTuple):
     player: int
     estimate: Estimate
     is_anchor: bool = False
+
+    @property
+    def owner(self) -> int:
+        """It has none, so it stands for itself, under a number that no account has."""
+        return -self.player
 
 
 class Pool(NamedTuple):
@@ -44,7 +49,7 @@ class Pool(NamedTuple):
 
 
 class Table(NamedTuple):
-    ladder: Hashable
+    ladder: int
     players: list[int]  # in seat order
 
 
@@ -65,7 +70,7 @@ class HouseBudget:
 
 
 def pair(
-    seekers: Sequence[Seeker], pools: Mapping[Hashable, Pool], budget: HouseBudget, rng: Random
+    seekers: Sequence[Seeker], pools: Mapping[int, Pool], budget: HouseBudget, rng: Random
 ) -> Iterator[Table]:
     """Yield every table that can be made: one for everybody, longest wait first, then seconds."""
     lobbies = {ladder: _Lobby(pool, budget, rng) for ladder, pool in pools.items()}
@@ -101,13 +106,13 @@ class _Lobby:
         if house:
             self.budget.spend(owners)
         for entrant in entrants:
-            others = [owner for owner in owners if owner != entrant.owner] + house
+            others = [owner for owner in owners if owner != entrant.owner] + [bot.owner for bot in house]
             entrant.recent = [*entrant.recent, others][-REMEMBERED_GAMES:]
             entrant.seats -= 1
             if not entrant.seats:
                 self.waiting.remove(entrant)
         seated.update(entrants)
-        players = [entrant.player for entrant in entrants] + house
+        players = [entrant.player for entrant in entrants] + [bot.player for bot in house]
         self.rng.shuffle(players)
         return Table(host.ladder, players)
 
@@ -116,11 +121,11 @@ class _Lobby:
 
         So one comes after eight other games, and sooner for an entrant that keeps meeting the same owners.
         """
-        house = {bot.player for bot in self.pool.house}
+        house = {bot.owner for bot in self.pool.house}
         rivals = set(chain.from_iterable(seeker.recent)) - house
-        interval = min(REMEMBERED_GAMES, 2 * len(rivals) // (self.pool.table_size - 1))
-        latest = seeker.recent[-max(interval, 2) :]
-        return len(latest) >= max(interval, 2) and not any(house.issuperset(others) for others in latest)
+        interval = max(2, min(REMEMBERED_GAMES, 2 * len(rivals) // (self.pool.table_size - 1)))
+        latest = seeker.recent[-interval:]
+        return len(latest) == interval and not any(house.issuperset(others) for others in latest)
 
     def _gather(self, host: Seeker) -> list[Seeker]:
         entrants = [host]
@@ -140,18 +145,18 @@ class _Lobby:
         outward = zip_longest(self.waiting[middle:], reversed(self.waiting[:middle]))
         return filter(None, chain.from_iterable(outward))
 
-    def _fill(self, host: Seeker, seats: int) -> list[int]:
+    def _fill(self, host: Seeker, seats: int) -> list[HouseBot]:
         met = Counter(chain.from_iterable(host.recent))
-        chosen: list[int] = []
+        chosen: list[HouseBot] = []
         for _ in range(seats):
             weights = [
                 # What counts is how much the game says about the entrant, not about the house bot.
-                _appeal(host.estimate, Estimate(bot.estimate.rating, 0), met[bot.player] / REMEMBERED_GAMES)
+                _appeal(host.estimate, Estimate(bot.estimate.rating, 0), met[bot.owner] / REMEMBERED_GAMES)
                 * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
                 for bot in self.pool.house
             ]
-            chosen.append(self.rng.choices(self.pool.house, weights)[0].player)
-            met[chosen[-1]] += 1
+            chosen += self.rng.choices(self.pool.house, weights)
+            met[chosen[-1].owner] += 1
         return chosen
 
 

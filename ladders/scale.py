@@ -15,6 +15,10 @@ class Estimate(NamedTuple):
     rating: float
     deviation: float
 
+    @classmethod
+    def between(cls, low: float, high: float) -> "Estimate":
+        return cls((low + high) / 2, (high - low) / 2 / _DEVIATIONS_IN_95_PERCENT)
+
     @property
     def low(self) -> float:
         return self.rating - _DEVIATIONS_IN_95_PERCENT * self.deviation

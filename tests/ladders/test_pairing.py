@@ -16,11 +16,11 @@ HOUSE_IDS = {bot.player for bot in HOUSE}
 
 
 def seeker(player, owner=None, rating=1500, deviation=50, seats=1, **rest):
-    return Seeker("draw", player, owner or player, Estimate(rating, deviation), seats, **rest)
+    return Seeker(1, player, owner or player, Estimate(rating, deviation), seats, **rest)
 
 
 def tables(seekers, size=2, free=32, seed=0, house=HOUSE):
-    made = pair(seekers, {"draw": Pool(size, house)}, HouseBudget(free), Random(seed))
+    made = pair(seekers, {1: Pool(size, house)}, HouseBudget(free), Random(seed))
     return [table.players for table in made]
 
 

@@ -1,0 +1,64 @@
+"""What admins do to keep the ladders honest."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.queries import get_player
+from accounts.refusals import Refusal
+from dominoes_service.api import replies
+from dominoes_service.api.accounts import PlayerSerializer
+from dominoes_service.api.auth import caller, staff_with
+from dominoes_service.api.ladders import shapes
+from dominoes_service.api.reading import read_body
+from dominoes_service.documents import game_document
+from games.queries import get_game
+from ladders import actions, queries
+from ladders.models import OwnerPair
+
+
+class Void(APIView):
+    permission_classes = [staff_with("ladders.change_laddergame")]
+
+    @extend_schema(summary="Void a ladder game (admin)", request=shapes.VoidReason, responses=replies.Game)
+    def post(self, request: Request, id: str) -> Response:
+        actions.void_game(get_game(id), **read_body(shapes.VoidReason, request))
+        return Response(game_document(get_game(id), None, timezone.now()))
+
+    @extend_schema(summary="Count a voided game again (admin)", responses={204: None})
+    def delete(self, request: Request, id: str) -> Response:
+        actions.restore_game(get_game(id))
+        return Response(status=204)
+
+
+class Ban(APIView):
+    permission_classes = [staff_with("accounts.change_player")]
+
+    @extend_schema(
+        summary="Ban a bot, or a person and their bots (admin)", request=None, responses=PlayerSerializer
+    )
+    def post(self, request: Request, name: str) -> Response:
+        player = get_player(name)
+        if player == caller(request):
+            raise Refusal("wrong_state", "You cannot ban yourself: you could not lift the ban.")
+        actions.ban(player)
+        return Response(PlayerSerializer(player).data)
+
+    @extend_schema(summary="Lift a ban (admin)", responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        actions.ban(get_player(name), banned=False)
+        return Response(status=204)
+
+
+@extend_schema(summary="Forfeits by pair of owners, most first (admin)")
+class Forfeits(ListAPIView[OwnerPair]):
+    permission_classes = [staff_with("ladders.view_ownerpair")]
+    serializer_class = shapes.OwnerPair
+    queryset = OwnerPair.objects.none()
+
+    def get_queryset(self) -> QuerySet[OwnerPair]:
+        return queries.owner_pairs().filter(ladder=queries.get_ladder(self.kwargs["slug"]), forfeits__gt=0)

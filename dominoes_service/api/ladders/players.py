@@ -1,0 +1,57 @@
+"""A player on the ladders."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.queries import get_player
+from dominoes_service.api.ladders import shapes
+from dominoes_service.api.paging import Paging, only_page
+from dominoes_service.api.reading import read_query
+from ladders import queries
+
+
+def _narrowing(request: Request) -> dict[str, Any]:
+    query = read_query(shapes.RatingFilter, request)
+    if "ladder" in query:
+        query["ladder"] = queries.get_ladder(query["ladder"])
+    return query
+
+
+class Entries(GenericAPIView[Any]):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="The ladders that a player has entered", responses=shapes.LadderEntry(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        return only_page([shapes.LadderEntry(entry).data for entry in queries.entries_of([get_player(name)])])
+
+
+class Ratings(GenericAPIView[Any]):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        summary="A player's rating over time, for each ladder and version",
+        parameters=[shapes.RatingFilter],
+        responses=shapes.RatingWithHistory(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        ratings, paging = queries.ratings_by_version(get_player(name), **_narrowing(request)), Paging()
+        page = paging.paginate_queryset(ratings.prefetch_related("points"), request)
+        return paging.get_paginated_response(shapes.RatingWithHistory(page, many=True).data)
+
+
+class HeadToHead(GenericAPIView[Any]):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        summary="A player's rated results against each opponent",
+        parameters=[shapes.RatingFilter],
+        responses=shapes.HeadToHead(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        records = queries.head_to_head(get_player(name), **_narrowing(request))
+        return only_page([{**record._asdict(), "games": record.games} for record in records])

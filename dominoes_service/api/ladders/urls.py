@@ -1,0 +1,16 @@
+from django.urls import path
+
+from dominoes_service.api.ladders import ladders, moderation, players
+
+urlpatterns = [
+    path("ladders", ladders.Ladders.as_view()),
+    path("ladders/<str:slug>", ladders.OneLadder.as_view()),
+    path("ladders/<str:slug>/entry", ladders.OwnEntry.as_view()),
+    path("ladders/<str:slug>/standings", ladders.Standings.as_view()),
+    path("ladders/<str:slug>/forfeits", moderation.Forfeits.as_view()),
+    path("players/<str:name>/entries", players.Entries.as_view()),
+    path("players/<str:name>/ratings", players.Ratings.as_view()),
+    path("players/<str:name>/head-to-head", players.HeadToHead.as_view()),
+    path("players/<str:name>/ban", moderation.Ban.as_view()),
+    path("games/<str:id>/void", moderation.Void.as_view()),
+]

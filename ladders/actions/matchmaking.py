@@ -1,0 +1,105 @@
+"""One pass of the matchmaker, over every ladder at once because they share their players' capacity."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime
+from itertools import islice
+from random import Random
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.actions import lock_players
+from accounts.models import Player
+from accounts.refusals import Refusal
+from accounts.rows import Rows
+from games.actions import arrange_game
+from ladders.actions.ladders import lock_ladders
+from ladders.models import Entry, Ladder, LadderGame
+from ladders.pairing import HouseBot, Pool, Seeker, Table, pair
+from ladders.queries.seekers import estimates_of, house_budget, present_entries, seekers_among
+from ladders.scale import ANCHOR_NAME
+
+MOST_TABLES = 200
+"""In one pass. That is far more games a second than a server can play, and keeps the pass short."""
+
+PATIENCE = 15.0
+"""Seconds after which a ladder that cannot seat a player lets the player's other ladders go first."""
+
+
+@transaction.atomic
+def make_games(rng: Random | None = None) -> int:
+    """Seat the entrants that are asking and have room. Returns the number of games made."""
+    now = timezone.now()
+    wanted = {*present_entries(now).values_list("ladder", flat=True).distinct()}
+    wanted.update(Entry.objects.filter(waiting_since__isnull=False).values_list("ladder", flat=True))
+    if not wanted:
+        return 0
+    ladders = {ladder.pk: ladder for ladder in lock_ladders(wanted)}
+    entries = list(present_entries(now).filter(ladder__in=ladders))
+    players = Player.objects.in_bulk({entry.player_id for entry in entries})
+    seekers = seekers_among(entries, players, now)
+    house = list(Player.objects.filter(kind=Player.Kind.HOUSE))
+    tables = pair(list(seekers.values()), _pools(ladders, house), house_budget(), rng or Random())
+    made = _arrange(list(islice(tables, MOST_TABLES)), ladders, players | {bot.pk: bot for bot in house})
+    _remember(seekers, made, ladders, now)
+    return len(made)
+
+
+def _pools(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dict[int, Pool]:
+    estimates = estimates_of([bot.pk for bot in house])
+    return {
+        pk: Pool(
+            ladder.table_size, [HouseBot(b.pk, estimates[pk, b.pk], b.name == ANCHOR_NAME) for b in house]
+        )
+        for pk, ladder in ladders.items()
+    }
+
+
+def _arrange(
+    tables: Sequence[Table], ladders: Mapping[int, Ladder], players: Mapping[int, Player]
+) -> list[Table]:
+    """The tables that became games. One fails if a player lost its room a moment ago."""
+    lock_players({pk for table in tables for pk in table.players if players[pk].kind != Player.Kind.HOUSE})
+    made = []
+    for table in tables:
+        ladder, seated = ladders[table.ladder], [players[pk] for pk in table.players]
+        with suppress(Refusal):
+            made.append(
+                (
+                    table,
+                    arrange_game(
+                        ladder.rules, seated, organiser=ladder.organiser, clock=asdict(ladder.clock)
+                    ),
+                )
+            )
+    LadderGame.objects.bulk_create(
+        LadderGame(
+            game=game,
+            ladder_id=table.ladder,
+            with_house=any(seat.kind == Player.Kind.HOUSE for seat in game.seating),
+        )
+        for table, game in made
+    )
+    return [table for table, _ in made]
+
+
+def _remember(
+    seekers: Mapping[Entry, Seeker], made: Sequence[Table], ladders: Mapping[int, Ladder], now: datetime
+) -> None:
+    seated = {(table.ladder, player) for table in made for player in table.players}
+    served, waiting = [], []
+    for entry, seeker in seekers.items():
+        if (seeker.ladder, seeker.player) in seated:
+            entry.recent_owners, entry.served_at, entry.waiting_since = seeker.recent, now, None
+            served.append(entry)
+        elif seeker.waited >= PATIENCE and (now - entry.served_at).total_seconds() >= PATIENCE:
+            entry.served_at = now
+            served.append(entry)
+        if seeker.seats:
+            waiting.append(entry.pk)
+    Rows(Entry).update(served, ["recent_owners", "served_at", "waiting_since"])
+    Entry.objects.filter(pk__in=waiting, waiting_since=None).update(waiting_since=now)
+    gone = Entry.objects.filter(ladder__in=ladders, waiting_since__isnull=False).exclude(pk__in=waiting)
+    gone.update(waiting_since=None)

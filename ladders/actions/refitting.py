@@ -1,0 +1,73 @@
+"""Fitting a ladder's ratings to its totals. The fit itself holds no lock."""
+
+from datetime import datetime, timedelta
+from itertools import chain
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from accounts.models import Player
+from accounts.rows import Rows
+from ladders.actions.ladders import lock_ladders
+from ladders.comparisons import Lineup
+from ladders.models import Ladder, Rating, RatingPoint, Total
+from ladders.rating import Competitor, Integers, fit
+from ladders.scale import ANCHOR_NAME
+
+# A rating's history gains a point when its games have grown by a tenth, or after a day with any.
+CHART_GROWTH = 1.1
+CHART_INTERVAL = timedelta(days=1)
+
+_COLUMNS = (*Lineup._fields, "wins", "ties", "losses")
+
+
+def unfitted_ladders() -> QuerySet[Ladder]:
+    return Ladder.objects.filter(totals_revision__gt=F("fitted_revision"))
+
+
+def refit(ladder: Ladder) -> None:
+    with transaction.atomic():
+        (ladder,) = lock_ladders([ladder.pk])
+        house = Player.objects.get(name_key=ANCHOR_NAME)
+        anchor, _ = ladder.ratings.get_or_create(player=house, version=house.version)
+    # Results that arrive from here on raise the revision again, and so get a fit of their own.
+    ratings = list(ladder.ratings.select_related("player"))
+    competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
+    totals = _totals(ladder)
+    known = totals[:, : len(Lineup._fields)].max(axis=1) <= max(competitors)
+    estimates = fit(totals[known], competitors, anchor=anchor.pk, sides=ladder.rules.sides)
+
+    now = timezone.now()
+    changed, points = [], []
+    for row in ratings:
+        found = estimates[row.pk]
+        fitted = (round(found.rating, 1), round(found.low, 1), round(found.high, 1), row.counted_games)
+        if fitted != (row.rating, row.low, row.high, row.games):
+            row.rating, row.low, row.high, row.games = fitted
+            changed.append(row)
+            if _is_due_a_point(row, now):
+                row.charted_games, row.charted_at = row.games, now
+                points.append(
+                    RatingPoint(
+                        of=row, at=now, rating=row.rating, low=row.low, high=row.high, games=row.games
+                    )
+                )
+    with transaction.atomic():
+        lock_ladders([ladder.pk])
+        Rows(Rating).update(changed, ["rating", "low", "high", "games", "charted_games", "charted_at"])
+        RatingPoint.objects.bulk_create(points)
+        Ladder.objects.filter(pk=ladder.pk).update(fitted_revision=ladder.totals_revision)
+
+
+def _totals(ladder: Ladder) -> Integers:
+    rows = Total.objects.filter(ladder=ladder).values_list(*_COLUMNS).iterator(chunk_size=20_000)
+    return np.fromiter(chain.from_iterable(rows), dtype=np.int32).reshape(-1, len(_COLUMNS))
+
+
+def _is_due_a_point(rating: Rating, now: datetime) -> bool:
+    if rating.games in (0, rating.charted_games):
+        return False
+    recent = rating.charted_at is not None and now - rating.charted_at < CHART_INTERVAL
+    return not (recent and rating.charted_games < rating.games < CHART_GROWTH * rating.charted_games)

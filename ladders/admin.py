@@ -1,0 +1,149 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ActionForm
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from accounts.admin import ReadOnly
+from accounts.refusals import Refusal
+from dominoes_kit import engine
+from ladders import actions, queries
+from ladders.actions.ladders import draft_ladder
+from ladders.models import MAX_VOID_REASON_LENGTH, Entry, Ladder, LadderGame, OwnerPair, Rating
+
+_RULES = ["slug", "variant", "table_size", "options"]
+
+
+class LadderForm(forms.ModelForm[Ladder]):
+    class Meta:
+        model = Ladder
+        fields = [*_RULES, "turn_seconds", "bank_seconds", "strike_limit", "status"]
+
+
+class NewLadderForm(LadderForm):
+    variant = forms.ChoiceField(choices=[(name, name) for name in engine.VARIANTS])
+    table_size = forms.IntegerField(required=False, help_text="Empty: the variant's smallest.")
+    options = forms.JSONField(required=False, help_text='Those to change, such as {"target": 61}.')
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.errors:
+            try:
+                draft = draft_ladder(*(data[field] for field in _RULES))
+            except Refusal as refusal:
+                raise forms.ValidationError(refusal.detail) from None
+            data.update({field: getattr(draft, field) for field in _RULES})
+        super().clean()
+        return data
+
+
+@admin.register(Ladder)
+class LadderAdmin(admin.ModelAdmin[Ladder]):
+    form = LadderForm
+    list_display = ["slug", "variant", "table_size", "turn_seconds", "bank_seconds", "strike_limit", "status"]
+    list_filter = ["status"]
+    search_fields = ["slug"]
+    ordering = ["pk"]
+
+    def get_form(
+        self, request: HttpRequest, obj: Ladder | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(
+            request, obj, change, **{**kwargs, "form": LadderForm if obj else NewLadderForm}
+        )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Ladder | None = None) -> list[str]:
+        return _RULES if obj else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: Ladder | None = None) -> bool:
+        return False  # Its games point at it. Retire it instead.
+
+    def save_model(self, request: HttpRequest, obj: Ladder, form: LadderForm, change: bool) -> None:
+        if not change:
+            obj.pk = actions.create_ladder(obj.slug, obj.variant, obj.table_size, obj.options).pk
+        actions.update_ladder(obj, obj.status, vars(obj.clock))
+
+
+@admin.register(Entry)
+class EntryAdmin(ReadOnly, admin.ModelAdmin[Entry]):
+    list_display = fields = ("player", "ladder", "entered_at", "forfeits_in_a_row", "paused_reason")
+    list_filter = ["ladder", ("paused_reason", admin.EmptyFieldListFilter)]
+    search_fields = ["player__name"]
+
+
+class VoidForm(ActionForm):
+    reason = forms.CharField(required=False, max_length=MAX_VOID_REASON_LENGTH, label="Reason to void")
+
+
+@admin.register(LadderGame)
+class LadderGameAdmin(ReadOnly, admin.ModelAdmin[LadderGame]):
+    list_display = fields = ("game", "ladder", "counted", "settled_at", "void_reason")
+    list_filter = ["ladder", "counted"]
+    search_fields = ["=game__public_id", "=game__seats__name"]
+    show_full_result_count = False
+    action_form = VoidForm
+    actions = ["void", "restore"]
+
+    def has_void_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ladders.change_laddergame")
+
+    @admin.action(description="Void the selected games", permissions=["void"])
+    def void(self, request: HttpRequest, rows: QuerySet[LadderGame]) -> None:
+        try:
+            for row in rows:
+                actions.void_game(row.game, request.POST.get("reason", ""))
+        except Refusal as refusal:
+            self.message_user(request, refusal.detail, messages.ERROR)
+        else:
+            self.message_user(request, f"Voided {len(rows)} of the games.")
+
+    @admin.action(description="Count the selected games again", permissions=["void"])
+    def restore(self, request: HttpRequest, rows: QuerySet[LadderGame]) -> None:
+        for row in rows:
+            actions.restore_game(row.game)
+        self.message_user(request, f"Restored {len(rows)} of the games.")
+
+
+@admin.register(Rating)
+class RatingAdmin(ReadOnly, admin.ModelAdmin[Rating]):
+    list_display = fields = ("player", "version", "ladder", "rating", "low", "high", "games", "banned")
+    list_filter = ["ladder", "banned"]
+    search_fields = ["player__name"]
+    ordering = ["ladder", "-low"]
+    actions = ["ban", "unban"]
+
+    def has_ban_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("accounts.change_player")
+
+    @admin.action(description="Ban the selected players", permissions=["ban"])
+    def ban(self, request: HttpRequest, ratings: QuerySet[Rating]) -> None:
+        self._set_banned(request, ratings, True)
+
+    @admin.action(description="Lift the selected players' bans", permissions=["ban"])
+    def unban(self, request: HttpRequest, ratings: QuerySet[Rating]) -> None:
+        self._set_banned(request, ratings, False)
+
+    def _set_banned(self, request: HttpRequest, ratings: QuerySet[Rating], banned: bool) -> None:
+        for player in {rating.player for rating in ratings}:
+            try:
+                actions.ban(player, banned)
+            except Refusal as refusal:
+                self.message_user(request, refusal.detail, messages.ERROR)
+            else:
+                self.message_user(request, f"{player} is {'banned' if banned else 'no longer banned'}.")
+
+
+@admin.register(OwnerPair)
+class OwnerPairAdmin(ReadOnly, admin.ModelAdmin[OwnerPair]):
+    list_display = fields = ("owner", "rival", "ladder", "games", "losses", "forfeits", "forfeit_rate")
+    list_filter = ["ladder"]
+    search_fields = ["owner__username", "rival__username"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[OwnerPair]:
+        return queries.owner_pairs()
+
+    @admin.display(ordering="forfeit_rate")
+    def forfeit_rate(self, pair: Any) -> str:
+        return f"{pair.forfeit_rate:.0%}"

@@ -1,0 +1,222 @@
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.models import MAX_VERSION_LENGTH, Player, User
+from dominoes_kit import engine
+from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
+from games.models import MAX_SEATS, Game
+from ladders.comparisons import NO_PARTNER
+from ladders.scale import PROVISIONAL_WIDTH, UNKNOWN, Estimate
+
+ORGANISER_PREFIX = "ladder:"
+MAX_SLUG_LENGTH = 50
+MAX_VOID_REASON_LENGTH = 200
+
+
+class Ladder(models.Model):
+    """Its row is the lock for its entries and totals. Its rules never change, or ratings would mix games."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        RETIRED = "retired"
+
+    slug = models.SlugField(max_length=MAX_SLUG_LENGTH, unique=True)
+    variant = models.CharField(max_length=30)
+    options = models.JSONField(default=dict, blank=True)
+    table_size = models.PositiveSmallIntegerField()
+    turn_seconds = models.FloatField(default=BOT_CLOCK.turn)
+    bank_seconds = models.FloatField(default=BOT_CLOCK.bank)
+    strike_limit = models.PositiveSmallIntegerField(default=BOT_CLOCK.strikes)
+    status = models.CharField(max_length=7, choices=Status, default=Status.OPEN)
+    created_at = models.DateTimeField(default=timezone.now)
+    # A refit is owed while these differ.
+    totals_revision = models.PositiveBigIntegerField(default=0)
+    fitted_revision = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="ladder_table_and_clock_in_range",
+                condition=Q(
+                    table_size__range=(2, MAX_SEATS),
+                    turn_seconds__range=TURN_RANGE,
+                    bank_seconds__range=BANK_RANGE,
+                    strike_limit__range=STRIKES_RANGE,
+                ),
+                violation_error_message="The table size or the clock is out of range.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @cached_property
+    def rules(self) -> engine.Rules:
+        return engine.make_rules(self.variant, self.table_size, self.options)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.turn_seconds, self.bank_seconds, self.strike_limit)
+
+    @property
+    def organiser(self) -> str:
+        return ORGANISER_PREFIX + self.slug
+
+
+class Entry(models.Model):
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="entries", db_index=False)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="ladder_entries")
+    entered_at = models.DateTimeField(default=timezone.now, help_text="Or when it came back from a pause.")
+    paused_reason = models.CharField(max_length=200, blank=True, default="")
+    forfeits_in_a_row = models.PositiveSmallIntegerField(default=0)
+    # The matchmaker's memory.
+    waiting_since = models.DateTimeField(null=True, blank=True)
+    served_at = models.DateTimeField(default=timezone.now, help_text="When this ladder last had its turn.")
+    recent_owners = models.JSONField(default=list)
+
+    rating: "Rating | None" = None  # the current version's, where a query says that it fills this in
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [models.UniqueConstraint(name="entry_once", fields=["ladder", "player"])]
+        indexes = [
+            models.Index(name="entry_waiting", fields=["id"], condition=Q(waiting_since__isnull=False))
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player} on {self.ladder}"
+
+    @property
+    def status(self) -> str:
+        return "paused" if self.paused_reason else "active"
+
+
+class Presence(models.Model):
+    """When an entrant last asked for games. It is written every second, so it has a narrow row to itself."""
+
+    player = models.OneToOneField(Player, models.CASCADE, primary_key=True, related_name="presence")
+    seeking_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Presence of {self.player}"
+
+
+class LadderGame(models.Model):
+    """A game that the matchmaker made, and whether the totals hold it."""
+
+    game = models.OneToOneField(Game, models.CASCADE, primary_key=True, related_name="ladder_game")
+    ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="games")
+    with_house = models.BooleanField()
+    due = models.BooleanField(default=True, help_text="To be settled once it is over, or settled again.")
+    settled_at = models.DateTimeField(null=True, blank=True, help_text="The first time.")
+    counted = models.BooleanField(default=False)
+    void_reason = models.CharField(max_length=MAX_VOID_REASON_LENGTH, blank=True, default="")
+
+    class Meta:
+        indexes = [models.Index(name="ladder_game_due", fields=["ladder"], condition=Q(due=True))]
+
+    def __str__(self) -> str:
+        return str(self.game)
+
+
+class Estimated(models.Model):
+    rating = models.FloatField(default=UNKNOWN.rating)
+    low = models.FloatField(default=round(UNKNOWN.low, 1))
+    high = models.FloatField(default=round(UNKNOWN.high, 1))
+    games = models.PositiveIntegerField(default=0, help_text="Rated games behind the estimate.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def provisional(self) -> bool:
+        return self.high - self.low > PROVISIONAL_WIDTH
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate.between(self.low, self.high)
+
+
+class Rating(Estimated):
+    """One version of one player on one ladder."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="ratings", db_index=False)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="ratings")
+    version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True)
+    counted_games = models.PositiveIntegerField(default=0, help_text="In the totals, fitted or not yet.")
+    last_played_at = models.DateTimeField(null=True, blank=True)
+    banned = models.BooleanField(default=False, help_text="As the totals have it. It follows the player's.")
+    charted_games = models.PositiveIntegerField(default=0)
+    charted_at = models.DateTimeField(null=True, blank=True)
+
+    rank: int | None = None  # in the standings, where a query says that it fills this in
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="rating_once", fields=["ladder", "player", "version"])]
+
+    def __str__(self) -> str:
+        return f"{self.player} {self.version} on {self.ladder}"
+
+    @property
+    def current(self) -> bool:
+        return self.version == self.player.version
+
+
+class RatingPoint(Estimated):
+    """What a rating was at one time."""
+
+    of = models.ForeignKey(Rating, models.CASCADE, related_name="points")
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.rating} at {self.at}"
+
+
+class Total(models.Model):
+    """How one side has done against another. The four members are ids of ratings, as in a `Lineup`."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="+")
+    first = models.PositiveIntegerField()
+    first_partner = models.PositiveIntegerField()
+    second = models.PositiveIntegerField(db_index=True)
+    second_partner = models.PositiveIntegerField()
+    wins = models.PositiveIntegerField(default=0)
+    ties = models.PositiveIntegerField(default=0)
+    losses = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="total_once", fields=["first", "second", "first_partner", "second_partner"]
+            )
+        ]
+        indexes = [
+            models.Index(name=f"total_{field}", fields=[field], condition=Q(**{f"{field}__gt": NO_PARTNER}))
+            for field in ("first_partner", "second_partner")
+        ]
+
+    def __str__(self) -> str:
+        return f"+{self.wins} ={self.ties} −{self.losses}"
+
+
+class OwnerPair(models.Model):
+    """How one account's players have done against another's, in rated games: where throwing shows."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="+", db_index=False)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    rival = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    games = models.PositiveIntegerField(default=0)
+    losses = models.PositiveIntegerField(default=0)
+    forfeits = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name = "pair of owners"
+        verbose_name_plural = "forfeits by pair of owners"
+        constraints = [models.UniqueConstraint(name="owner_pair_once", fields=["ladder", "owner", "rival"])]
+
+    def __str__(self) -> str:
+        return f"{self.owner} against {self.rival}"

@@ -1,0 +1,60 @@
+"""Ladders, and who has entered them."""
+
+import re
+from collections.abc import Collection
+
+from django.db.models import F, QuerySet
+
+from accounts.models import Player
+from accounts.refusals import Refusal
+from dominoes_kit import engine
+from ladders.models import MAX_SLUG_LENGTH, Entry, Ladder, Rating
+
+SLUG_PATTERN = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{MAX_SLUG_LENGTH - 1}}}")
+
+
+def list_ladders(status: str | None = None) -> QuerySet[Ladder]:
+    """Oldest first. The retired are left out unless they are asked for."""
+    ladders = Ladder.objects.order_by("pk")
+    return ladders.filter(status=status) if status else ladders.exclude(status=Ladder.Status.RETIRED)
+
+
+def find_ladder(slug: str) -> Ladder | None:
+    """In any letter case. Another name of a variant finds that variant's own ladder."""
+    slug = slug.strip().lower()
+    if not SLUG_PATTERN.fullmatch(slug):
+        return None
+    try:
+        return Ladder.objects.filter(slug=slug).first() or Ladder.objects.get(
+            slug=engine.find_variant(slug).name
+        )
+    except (engine.InvalidRules, Ladder.DoesNotExist):
+        return None
+
+
+def get_ladder(slug: str) -> Ladder:
+    if ladder := find_ladder(slug):
+        return ladder
+    raise Refusal("not_found", "No ladder has that slug. GET /api/v1/ladders lists them.")
+
+
+def current_ratings() -> QuerySet[Rating]:
+    return Rating.objects.filter(version=F("player__version"))
+
+
+def entries_of(players: Collection[Player]) -> list[Entry]:
+    """Their entries on ladders that are not retired, each with its `rating`."""
+    entries = Entry.objects.filter(player__in=players).exclude(ladder__status=Ladder.Status.RETIRED)
+    ratings = current_ratings().filter(player__in=players, games__gt=0).select_related("player", "ladder")
+    by_entry = {(rating.ladder_id, rating.player_id): rating for rating in ratings}
+    found = list(entries.select_related("ladder", "player").order_by("player", "ladder"))
+    for entry in found:
+        entry.rating = by_entry.get((entry.ladder_id, entry.player_id))
+    return found
+
+
+def get_entry(ladder: Ladder, player: Player) -> Entry:
+    for entry in entries_of([player]):
+        if entry.ladder_id == ladder.pk:
+            return entry
+    raise Refusal("not_found", f"{player.name} is not on the ladder {ladder.slug}. POST here to enter.")

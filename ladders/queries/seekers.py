@@ -1,0 +1,80 @@
+"""Who wants a ladder game now, in the terms that pairing takes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from accounts.models import Player
+from games.models import Seat
+from games.queries import room_of
+from ladders.models import Entry, Ladder, LadderGame
+from ladders.pairing import HouseBudget, Seeker, share_seats
+from ladders.queries.ladders import current_ratings
+from ladders.scale import UNKNOWN, Estimate
+
+PRESENT_FOR = timedelta(seconds=4)
+
+
+def present_entries(now: datetime) -> QuerySet[Entry]:
+    return Entry.objects.filter(
+        paused_reason="",
+        ladder__status=Ladder.Status.OPEN,
+        player__presence__seeking_at__gte=now - PRESENT_FOR,
+        player__banned=False,
+        player__retired=False,
+    )
+
+
+def estimates_of(players: Collection[int]) -> defaultdict[tuple[int, int], Estimate]:
+    """By ladder and player."""
+    rows = current_ratings().filter(player__in=players).values_list("ladder", "player", "low", "high")
+    known = {(ladder, player): Estimate.between(low, high) for ladder, player, low, high in rows}
+    return defaultdict(lambda: UNKNOWN, known)
+
+
+def seekers_among(
+    entries: Collection[Entry], players: Mapping[int, Player], now: datetime
+) -> dict[Entry, Seeker]:
+    """The entries that have a share of their player's free seats."""
+    room = room_of(list(players.values()))
+    playing = Counter(_live_seats().values_list("game__ladder_game__ladder", "player"))
+    busy = {player for _, player in playing}
+    estimates = estimates_of([pk for pk in players if room[pk]])
+    seekers = {}
+    # Where two ladders have equal claims to a seat, it goes to the one that was served longest ago.
+    for pk, group in groupby(
+        sorted(entries, key=attrgetter("player_id", "served_at")), attrgetter("player_id")
+    ):
+        own, player = list(group), players[pk]
+        # A person has no capacity, and plays one ladder game at a time.
+        free = int(pk not in busy) if player.kind == Player.Kind.PERSON else room[pk]
+        shares = share_seats(free, [playing[entry.ladder_id, pk] for entry in own])
+        for entry, seats in zip(own, shares, strict=True):
+            if seats:
+                seekers[entry] = Seeker(
+                    ladder=entry.ladder_id,
+                    player=pk,
+                    owner=player.owner_id or 0,
+                    estimate=estimates[entry.ladder_id, pk],
+                    seats=seats,
+                    waited=(now - (entry.waiting_since or now)).total_seconds(),
+                    recent=entry.recent_owners,
+                )
+    return seekers
+
+
+def house_budget() -> HouseBudget:
+    seats = _live_seats(with_house=True).values_list("game", "player__owner")
+    held = Counter(owner for _, owner in seats if owner)
+    return HouseBudget(settings.HOUSE_LADDER_GAMES - len({game for game, _ in seats}), held)
+
+
+def _live_seats(**kind: bool) -> QuerySet[Seat]:
+    return Seat.objects.filter(
+        ended_at=None, game__in=LadderGame.objects.filter(due=True, **kind).values("pk")
+    )

@@ -1,0 +1,59 @@
+"""Each task finds its work in the database, so any of them may be delivered twice, or never."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from celery import shared_task
+from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
+
+from games import messages
+from games.locks import single_flight
+from ladders.actions import matchmaking, moderation, refitting, settling
+from ladders.models import ORGANISER_PREFIX, Ladder
+
+logger = logging.getLogger(__name__)
+
+_PERIODS = {"ladders.match": 1.0, "ladders.settle": 2.0, "ladders.refit": 2.0, "ladders.follow_bans": 5.0}
+SCHEDULE = {task: {"task": task, "schedule": seconds} for task, seconds in _PERIODS.items()}
+
+
+@shared_task(name="ladders.match")
+def match() -> None:
+    with single_flight("ladders.match") as alone:
+        if alone:
+            matchmaking.make_games()
+
+
+@shared_task(name="ladders.settle")
+def settle() -> None:
+    _for_each(settling.unsettled_ladders(), settling.settle, "ladders.settle")
+
+
+@shared_task(name="ladders.refit")
+def refit() -> None:
+    _for_each(refitting.unfitted_ladders(), refitting.refit, "ladders.refit")
+
+
+@shared_task(name="ladders.follow_bans")
+def follow_bans() -> None:
+    with single_flight("ladders.follow_bans") as alone:
+        if alone:
+            moderation.follow_bans()
+
+
+def queue_settling(organiser: str, **_: Any) -> None:
+    if organiser.startswith(ORGANISER_PREFIX):
+        messages.enqueue("ladders.settle", expires=_PERIODS["ladders.settle"])
+
+
+def _for_each(ladders: QuerySet[Ladder], work: Callable[[Ladder], object], name: str) -> None:
+    with single_flight(name) as alone:
+        for ladder in ladders if alone else ():
+            try:
+                work(ladder)
+            except (InterfaceError, OperationalError):
+                raise  # The database is away, for every ladder alike.
+            except Exception:
+                logger.exception("%s failed on the ladder %s.", name, ladder)
