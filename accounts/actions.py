@@ -1,0 +1,183 @@
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest
+
+from accounts import limits
+from accounts.models import DEFAULT_CAPACITY, MAX_CAPACITY, MAX_VERSION_LENGTH, ApiKey, Player, User
+from accounts.names import HOUSE_NAMES, name_key, validate_name
+from accounts.queries import bots_of, find_player, key_digest
+from accounts.refusals import Refusal
+
+KEY_PREFIX = "dom_"
+FIRST_ADMIN = "admin"
+
+
+def sign_up(username: str, password: str, address: str) -> User:
+    user = User(username=username.strip())
+    _validate(
+        username=lambda: validate_name(user.username), password=lambda: validate_password(password, user)
+    )
+    if find_player(user.username):
+        raise _name_taken(user.username)
+    limits.SIGN_UPS.spend(limits.network_of(address))
+    user.set_password(password)
+    with _claiming(user.username):
+        user.save()
+    return user
+
+
+def add_person(instance: User, created: bool, raw: bool, **_: Any) -> None:
+    """Runs when a user is saved, so that those made by the admin and `createsuperuser` can play."""
+    if created and not raw:
+        _add_player(instance.username, Player.Kind.PERSON, owner=instance)
+
+
+def check_password(request: HttpRequest, username: str, password: str) -> User:
+    user = authenticate(request, username=username, password=password)
+    if not isinstance(user, User):
+        raise Refusal("unauthenticated", "That username and password do not match an account.")
+    return user
+
+
+def change_password(request: HttpRequest, user: User, old: str, new: str) -> None:
+    if not authenticate(request, username=user.username, password=old):
+        raise Refusal.invalid({"old_password": ["That is not your password."]})
+    _validate(new_password=lambda: validate_password(new, user))
+    user.set_password(new)
+    user.save(update_fields=["password"])
+
+
+def create_bot(
+    owner: User, name: str, capacity: int = DEFAULT_CAPACITY, version: str = ""
+) -> tuple[Player, str]:
+    """The bot and its first key."""
+    name, version = name.strip(), version.strip()
+    _validate(name=lambda: validate_name(name))
+    _validate_bot(capacity, version)
+    with _claiming(name):
+        (person,) = lock_players([owner.person.pk])
+        refuse_banned(person)
+        limits.BOTS.check(bots_of(owner).count())
+        limits.NEW_BOTS.spend(owner.pk)
+        bot = _add_player(name, Player.Kind.BOT, owner=owner, capacity=capacity, version=version)
+        return bot, issue_key(bot)
+
+
+@transaction.atomic
+def update_bot(bot: Player, capacity: int | None = None, version: str | None = None) -> Player:
+    (bot,) = lock_players([bot.pk])
+    version = bot.version if version is None else version.strip()
+    capacity = bot.capacity if capacity is None else capacity
+    _validate_bot(capacity, version)
+    if version != bot.version:
+        limits.VERSION_CHANGES.spend(bot.pk)
+    bot.capacity, bot.version = capacity, version
+    bot.save(update_fields=["capacity", "version"])
+    return bot
+
+
+@transaction.atomic
+def retire_bot(bot: Player) -> None:
+    """Its keys stop working. Its name and its games stay, so that records keep their meaning."""
+    Player.objects.filter(pk=bot.pk).update(retired=True)
+    bot.keys.all().delete()
+
+
+@transaction.atomic
+def set_banned(player: Player, banned: bool) -> None:
+    """A person's ban takes in their bots."""
+    ids = [player.pk]
+    if player.kind == Player.Kind.PERSON:
+        ids = list(Player.objects.filter(owner=player.owner_id).values_list("pk", flat=True))
+    lock_players(ids)
+    Player.objects.filter(pk__in=ids).update(banned=banned)
+    player.banned = banned
+
+
+def refuse_banned(player: Player) -> None:
+    if player.banned:
+        raise Refusal("forbidden", f"{player.name} is banned. Ask the service's admins why.")
+
+
+def lock_players(ids: Iterable[int]) -> list[Player]:
+    """Locks go in one order: a tournament or ladder, then players, then games, each by id."""
+    return list(Player.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk"))
+
+
+@transaction.atomic
+def issue_key(player: Player) -> str:
+    lock_players([player.pk])
+    limits.KEYS.check(player.keys.count())
+    public_id = secrets.token_hex(6)
+    key = f"{KEY_PREFIX}{public_id}_{secrets.token_hex(32)}"
+    ApiKey.objects.create(player=player, public_id=public_id, digest=key_digest(key))
+    return key
+
+
+def revoke_key(player: Player, key_id: str) -> None:
+    deleted, _ = player.keys.filter(public_id=key_id).delete()
+    if not deleted:
+        raise Refusal("not_found", f"{player.name} has no key with that id. List the keys to see their ids.")
+
+
+@transaction.atomic
+def rotate_key(player: Player, key_id: str) -> str:
+    lock_players([player.pk])
+    revoke_key(player, key_id)
+    return issue_key(player)
+
+
+def create_house_bots() -> None:
+    for name in HOUSE_NAMES:
+        Player.objects.get_or_create(name_key=name, defaults={"name": name, "kind": Player.Kind.HOUSE})
+
+
+@transaction.atomic
+def create_first_admin(password: str) -> bool:
+    """False if the service has had an admin, whose password is then left alone."""
+    if User.objects.filter(is_superuser=True).exists() or find_player(FIRST_ADMIN):
+        return False
+    User.objects.create_superuser(FIRST_ADMIN, password=password)
+    return True
+
+
+def _add_player(name: str, kind: Player.Kind, **fields: Any) -> Player:
+    return Player.objects.create(name=name, name_key=name_key(name), kind=kind, **fields)
+
+
+def _name_taken(name: str) -> Refusal:
+    return Refusal("name_taken", f"The name {name} is taken. People and bots share names; choose another.")
+
+
+@contextmanager
+def _claiming(name: str) -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise _name_taken(name) from None
+
+
+def _validate_bot(capacity: int | None, version: str) -> None:
+    if capacity not in range(1, MAX_CAPACITY + 1):
+        raise Refusal.invalid({"capacity": [f"Give a whole number from 1 to {MAX_CAPACITY}."]})
+    if len(version) > MAX_VERSION_LENGTH or not version.isprintable():
+        raise Refusal.invalid({"version": [f"Use at most {MAX_VERSION_LENGTH} printable characters."]})
+
+
+def _validate(**checks: Callable[[], None]) -> None:
+    errors = {}
+    for field, check in checks.items():
+        try:
+            check()
+        except ValidationError as error:
+            errors[field] = error.messages
+    if errors:
+        raise Refusal.invalid(errors)

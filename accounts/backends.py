@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.contrib.auth.backends import ModelBackend
+from django.http import HttpRequest
+
+from accounts import limits
+from accounts.models import User
+from accounts.names import name_key
+
+
+class LimitedBackend(ModelBackend):
+    """Every password check comes through here: the API's, the site's and the admin's.
+
+    Past a limit it raises a `Refusal`.
+    """
+
+    def authenticate(
+        self,
+        request: HttpRequest | None,
+        username: str | None = None,
+        password: str | None = None,
+        **kwargs: Any,
+    ) -> User | None:
+        network = limits.network_of(request.META.get("REMOTE_ADDR", "") if request else "")
+        account = name_key(username or "")
+        guesses = {limits.WRONG_PASSWORDS: f"{account} {network}", limits.WRONG_PASSWORDS_ANYWHERE: account}
+        limits.PASSWORDS_FROM_ADDRESS.spend(network)
+        # Counted before the check, so that guesses sent in parallel cannot outrun the limit.
+        for rate, subject in guesses.items():
+            rate.spend(subject)
+        user = super().authenticate(request, username, password, **kwargs)
+        if user:
+            for rate, subject in guesses.items():
+                rate.refund(subject)
+        return user

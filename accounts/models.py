@@ -1,0 +1,105 @@
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from accounts.names import name_key, validate_name
+
+MAX_CAPACITY = 100
+DEFAULT_CAPACITY = 10
+MAX_VERSION_LENGTH = 64
+
+
+class AccountManager(UserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(players__kind=Player.Kind.PERSON, players__name_key=name_key(username or ""))
+
+
+class User(AbstractUser):
+    """An account: it signs in, plays as a person and owns bots."""
+
+    username = models.CharField(max_length=30, unique=True, validators=[validate_name])
+
+    objects = AccountManager()  # type: ignore[misc]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.pk is None and Player.objects.filter(name_key=name_key(self.username or "")).exists():
+            raise ValidationError({"username": "A player has this name already."})
+
+    @property
+    def person(self) -> "Player":
+        return self.players.get(kind=Player.Kind.PERSON)
+
+
+class Player(models.Model):
+    """Whoever can take a seat. A row is never removed or renamed, because games point at it."""
+
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        BOT = "bot"
+        HOUSE = "house"
+
+    name = models.CharField(max_length=30)
+    name_key = models.CharField(max_length=30, unique=True, editable=False)
+    kind = models.CharField(max_length=6, choices=Kind)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="players")
+    capacity = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Games at once.")
+    version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True, default="")
+    banned = models.BooleanField(default=False)
+    retired = models.BooleanField(default=False, help_text="Deleted by its owner.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(name="player_name_key_is_lower", condition=Q(name_key=Lower("name"))),
+            models.CheckConstraint(
+                name="player_fits_its_kind",
+                condition=Q(kind="person", owner__isnull=False, capacity__isnull=True)
+                | Q(kind="house", owner__isnull=True, capacity__isnull=True)
+                | Q(kind="bot", owner__isnull=False, capacity__isnull=False)
+                & Q(capacity__range=(1, MAX_CAPACITY)),
+            ),
+            models.UniqueConstraint(
+                name="player_one_person_an_account", fields=["owner"], condition=Q(kind="person")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def may_play(self) -> bool:
+        return not (self.banned or self.retired)
+
+
+class ApiKey(models.Model):
+    """A person's key is an account key. Only the hash is kept, and the start, to know it by."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="keys")
+    public_id = models.CharField(max_length=12, unique=True, help_text="The key's first characters.")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return self.public_id
+
+
+class Usage(models.Model):
+    """How much of a rate limit somebody has used. It is a row so that all processes share it."""
+
+    limit = models.CharField(max_length=40)
+    subject = models.CharField(max_length=100)
+    used = models.FloatField(default=0)
+    resets_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="usage_once", fields=["limit", "subject"])]
+
+    def __str__(self) -> str:
+        return f"{self.limit} of {self.subject}"

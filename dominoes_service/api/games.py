@@ -1,0 +1,180 @@
+"""Making, joining, leaving, listing and watching games."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts import limits
+from accounts.refusals import Refusal
+from dominoes_kit import engine
+from dominoes_service.api import replies
+from dominoes_service.api.auth import IsPlayer, Reading, caller, caller_id
+from dominoes_service.api.codec import to_json
+from dominoes_service.api.paging import Paging, only_page
+from dominoes_service.api.reading import AskedClock, Shape, StrictShape, read_body, read_query
+from dominoes_service.api.waiting import WaitField, park, parked, visit_of
+from dominoes_service.documents import game_document, record_document, records_in_chunks
+from games import actions
+from games.messages import game_topic
+from games.models import Game
+from games.queries import get_game, list_games, with_seats
+
+NDJSON = "application/x-ndjson"
+
+
+class GameToMake(StrictShape):
+    variant = serializers.CharField(max_length=100)
+    players = serializers.ListField(
+        child=serializers.CharField(max_length=100, allow_null=True),
+        max_length=28,
+        help_text="Names in seat order. Null is a seat for anyone.",
+    )
+    options = serializers.DictField(required=False, allow_null=True)
+    clock = AskedClock(required=False, allow_null=True)
+    auto = serializers.BooleanField(default=True, help_text="The server makes moves that are no choice.")
+
+
+class ExportFilter(Shape):
+    variant = serializers.CharField(required=False)
+    player = serializers.CharField(required=False)
+    ladder = serializers.CharField(required=False)
+    tournament = serializers.CharField(required=False)
+    since = serializers.DateTimeField(required=False, help_text="Ended at or after this date or time.")
+    until = serializers.DateTimeField(required=False, help_text="Ended before this date or time.")
+
+    def validate_variant(self, name: str) -> str:
+        try:
+            return engine.find_variant(name).name
+        except engine.InvalidRules as error:
+            raise serializers.ValidationError(error.errors["variant"]) from None
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        events = [f"{kind}:{attrs.pop(kind).lower()}" for kind in ("ladder", "tournament") if kind in attrs]
+        if len(events) > 1:
+            raise serializers.ValidationError({"tournament": ["Give a ladder or a tournament, not both."]})
+        return attrs | {"organiser": events[0] if events else None}
+
+
+class GameFilter(ExportFilter):
+    status = serializers.ChoiceField(Game.Status.values, required=False)
+    open_seat = serializers.BooleanField(required=False, help_text="Has a seat that anyone may take.")
+
+
+class Watch(Shape):
+    after = serializers.IntegerField(required=False, help_text="Wait until `turn` is past this.")
+    status = serializers.ChoiceField(
+        Game.Status.values, required=False, help_text="The status last seen: any other ends the wait."
+    )
+    wait = WaitField()
+
+
+def _game(request: Request, game: Game, status: int = 200) -> Response:
+    return Response(game_document(game, caller_id(request), timezone.now()), status=status)
+
+
+class Games(GenericAPIView[Game]):
+    permission_classes = [Reading | IsPlayer]
+    queryset = Game.objects.none()
+
+    @extend_schema(
+        summary="List games, newest first", parameters=[GameFilter], responses=replies.Game(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        paging, now = Paging(), timezone.now()
+        games = with_seats(paging.paginate_queryset(list_games(**read_query(GameFilter, request)), request))
+        return paging.get_paginated_response([game_document(game, caller_id(request), now) for game in games])
+
+    @extend_schema(summary="Make a game", request=GameToMake, responses={201: replies.Game})
+    def post(self, request: Request) -> Response:
+        return _game(request, actions.create_game(caller(request), **read_body(GameToMake, request)), 201)
+
+
+class OneGame(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="A game, now or when it changes", parameters=[Watch], responses=replies.Game)
+    def get(self, request: Request, id: str) -> HttpResponseBase:
+        query, visit = read_query(Watch, request), visit_of(request)
+        if query["wait"]:
+            visit.listen(game_topic(id))
+        game = get_game(id)
+        if visit.memo is None:
+            visit.memo = query.get("after", game.turn), query.get("status", game.status)
+        after, status = visit.memo
+        if not game.is_over and game.turn <= after and game.status == status and park(request, query["wait"]):
+            return parked()
+        return _game(request, game)
+
+
+class Record(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="A game's record, hand by hand", responses=replies.Record)
+    def get(self, request: Request, id: str) -> Response:
+        return Response(record_document(get_game(id)))
+
+
+class Export(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        summary="Finished games' records, oldest first",
+        parameters=[ExportFilter],
+        responses={(200, NDJSON): OpenApiResponse(bytes, "One record a line.")},
+    )
+    def get(self, request: Request) -> StreamingHttpResponse:
+        games = list_games(status=Game.Status.FINISHED, **read_query(ExportFilter, request))
+        limits.EXPORTS.spend(limits.network_of(request.META.get("REMOTE_ADDR", "")))
+        return StreamingHttpResponse(_lines(games), content_type=NDJSON)
+
+
+def _lines(games: QuerySet[Game]) -> Iterator[bytes]:
+    for records in records_in_chunks(games):
+        yield b"".join(to_json(record) + b"\n" for record in records)
+
+
+class Join(APIView):
+    @extend_schema(summary="Take an invitation or an open seat", request=None, responses=replies.Game)
+    def post(self, request: Request, id: str) -> Response:
+        return _game(request, actions.join(id, caller(request)))
+
+
+class Decline(APIView):
+    @extend_schema(summary="Decline an invitation", request=None, responses=replies.Game)
+    def post(self, request: Request, id: str) -> Response:
+        return _game(request, actions.decline(id, caller(request)))
+
+
+class Resign(APIView):
+    @extend_schema(summary="Resign, or abort a waiting game", request=None, responses=replies.Game)
+    def post(self, request: Request, id: str) -> Response:
+        return _game(request, actions.resign(id, caller(request)))
+
+
+class Variants(GenericAPIView[Any]):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="List the variants", responses=replies.Variant(many=True))
+    def get(self, request: Request) -> Response:
+        return only_page([engine.variant_to_json(variant) for variant in engine.VARIANTS.values()])
+
+
+class OneVariant(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="A variant", responses=replies.Variant)
+    def get(self, request: Request, name: str) -> Response:
+        try:
+            return Response(engine.variant_to_json(engine.find_variant(name)))
+        except engine.InvalidRules as error:
+            raise Refusal("not_found", " ".join(error.errors["variant"])) from None

@@ -1,0 +1,81 @@
+"""An account's own keys and those of its bots."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts import actions
+from accounts.models import ApiKey, Player
+from dominoes_service.api.accounts import Credentials, managed_bot
+from dominoes_service.api.auth import IsAccount, caller
+from dominoes_service.api.reading import Shape, read_body
+
+
+class Key(Shape):
+    id = serializers.CharField(source="public_id", help_text="The key starts with `dom_` and this.")
+    created_at = serializers.DateTimeField()
+
+
+class NewKey(Shape):
+    id = serializers.CharField()
+    key = serializers.CharField(help_text="Shown this once.")
+
+
+def _holder(request: Request, name: str | None) -> Player:
+    return caller(request) if name is None else managed_bot(request, name)
+
+
+def _created(key: str) -> Response:
+    return Response({"id": key.split("_")[1], "key": key}, status=201)
+
+
+class KeyList(ListAPIView[ApiKey]):
+    permission_classes = [IsAccount]
+    serializer_class = Key
+    queryset = ApiKey.objects.none()
+
+    def get_queryset(self) -> QuerySet[ApiKey]:
+        return _holder(self.request, self.kwargs.get("name")).keys.order_by("id")
+
+
+@extend_schema(summary="List the account's keys", methods=["GET"])
+class AccountKeys(KeyList):
+    def get_permissions(self) -> list[Any]:
+        return [AllowAny() if self.request.method == "POST" else IsAccount()]
+
+    @extend_schema(summary="Get an account key for a password", request=Credentials, responses={201: NewKey})
+    def post(self, request: Request) -> Response:
+        person = actions.check_password(request._request, **read_body(Credentials, request)).person
+        actions.refuse_banned(person)
+        return _created(actions.issue_key(person))
+
+
+@extend_schema(summary="List a bot's keys", methods=["GET"])
+class BotKeys(KeyList):
+    @extend_schema(summary="Add a key to a bot", request=None, responses={201: NewKey})
+    def post(self, request: Request, name: str) -> Response:
+        return _created(actions.issue_key(managed_bot(request, name)))
+
+
+class OneKey(APIView):
+    permission_classes = [IsAccount]
+
+    @extend_schema(summary="Revoke a key", responses={204: None})
+    def delete(self, request: Request, id: str, name: str | None = None) -> Response:
+        actions.revoke_key(_holder(request, name), id)
+        return Response(status=204)
+
+
+class RotateKey(APIView):
+    permission_classes = [IsAccount]
+
+    @extend_schema(summary="Replace a key with a new one", request=None, responses={201: NewKey})
+    def post(self, request: Request, id: str, name: str | None = None) -> Response:
+        return _created(actions.rotate_key(_holder(request, name), id))

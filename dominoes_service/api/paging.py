@@ -1,0 +1,45 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.refusals import Refusal
+
+
+class Paging(CursorPagination):
+    """`{"results", "next"}`, in the order that the queryset has."""
+
+    page_size = 50
+    max_page_size = 200
+    page_size_query_param = "limit"
+
+    def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
+        return tuple(queryset.query.order_by or queryset.model._meta.ordering or ["-id"])
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        try:
+            position = getattr(self.decode_cursor(request), "position", None)
+            if position and "\0" in position:
+                raise NotFound
+            return list(super().paginate_queryset(queryset, request, view) or [])
+        except (NotFound, ValidationError, ValueError, OverflowError):
+            raise Refusal.invalid({"cursor": ["Use the `next` of an earlier page, unchanged."]}) from None
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.get_next_link()})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "required": ["results", "next"],
+            "properties": {"results": schema, "next": {"type": "string", "nullable": True}},
+        }
+
+
+def only_page(results: Sequence[Any]) -> Response:
+    """For a list that is always short."""
+    return Response({"results": results, "next": None})

@@ -1,0 +1,100 @@
+"""Every error of the API as problem+json (RFC 9457)."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from django.core import exceptions as django_errors
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions
+
+from accounts.refusals import Refusal
+from dominoes_service.api.codec import to_json
+
+logger = logging.getLogger(__name__)
+
+PROBLEM_JSON = "application/problem+json"
+
+
+def respond(refusal: Refusal) -> HttpResponse:
+    body = {
+        "type": "about:blank",
+        "title": HTTPStatus(refusal.status).phrase,
+        "status": refusal.status,
+        **summary(refusal),
+    }
+    response = HttpResponse(to_json(body), content_type=PROBLEM_JSON, status=refusal.status)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    if refusal.status == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = "Bearer"
+    # The gate logs replies. Django would log every 503 as a fault, with a line for each request.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
+
+
+def summary(refusal: Refusal) -> dict[str, Any]:
+    return {"code": refusal.code, "detail": refusal.detail, **refusal.extra}
+
+
+def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
+    refusal = as_refusal(error)
+    return refusal and respond(refusal)
+
+
+def as_refusal(error: Exception) -> Refusal | None:
+    match error:
+        case Refusal():
+            return error
+        case exceptions.ValidationError():
+            return invalid(error)
+        case exceptions.ParseError():
+            return Refusal("invalid", str(error.detail), errors={"body": [str(error.detail)]})
+        case exceptions.NotAuthenticated():
+            return Refusal("unauthenticated", "Send a key, as the header `Authorization: Bearer <key>`.")
+        case exceptions.PermissionDenied() | django_errors.PermissionDenied():
+            return Refusal("forbidden", str(error) or "You may not do that.")
+        case exceptions.NotFound() | Http404():
+            return Refusal("not_found", "There is nothing at this address.")
+        case exceptions.MethodNotAllowed():
+            return Refusal("method_not_allowed", f"{error} The Allow header lists those that are.")
+        case exceptions.UnsupportedMediaType():
+            return Refusal("unsupported_media_type", "Send JSON, with `Content-Type: application/json`.")
+        case OperationalError() | InterfaceError():
+            return database_is_down(error)
+    return None
+
+
+def invalid(error: exceptions.ValidationError) -> Refusal:
+    return Refusal.invalid(dict(_by_field(error.detail)))
+
+
+def database_is_down(error: Exception) -> Refusal:
+    logger.warning("The database failed a request: %s", str(error).partition("\n")[0])
+    return unavailable("The service cannot reach its database.")
+
+
+def unavailable(cause: str) -> Refusal:
+    return Refusal("unavailable", f"{cause} Try again; no clock is charged for this.", retry_after=1)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return respond(
+        Refusal("not_found", "There is no such route. They are under /api/v1, and listed at /docs.")
+    )
+
+
+def _by_field(detail: Any, field: str = "") -> Iterator[tuple[str, list[str]]]:
+    """DRF's nested errors, under names such as `clock.turn`."""
+    if isinstance(detail, list) and all(isinstance(message, str) for message in detail):
+        yield field or "body", [str(message) for message in detail]
+    elif isinstance(detail, str):
+        yield field or "body", [str(detail)]
+    else:
+        for name, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
+            if inner:
+                yield from _by_field(inner, field if name == "body" else f"{field}.{name}".lstrip("."))

@@ -1,0 +1,65 @@
+"""Reading a request's body and query."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
+
+
+class Shape(serializers.Serializer[Any]):
+    """The shape of some JSON. It checks or describes, and never saves."""
+
+
+class StrictShape(Shape):
+    """Refuses unknown fields, where a misspelt one would quietly get the default."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
+            message = f"There is no such field. The fields are {', '.join(self.fields)}."
+            raise serializers.ValidationError({name: [message] for name in unknown[:10]})
+        return super().to_internal_value(data)
+
+
+class Seconds(serializers.FloatField):
+    def __init__(self, limits: tuple[float, float], **kwargs: Any) -> None:
+        message = f"Give a number of seconds from {limits[0]} to {limits[1]}."
+        errors = dict.fromkeys(("invalid", "min_value", "max_value"), message)
+        super().__init__(min_value=limits[0], max_value=limits[1], error_messages=errors, **kwargs)
+
+    def to_internal_value(self, data: Any) -> float:
+        seconds = super().to_internal_value(data)
+        if isinstance(data, bool) or seconds != seconds:  # NaN would pass both limits.
+            self.fail("invalid")
+        return seconds
+
+
+class AskedClock(StrictShape):
+    """Left out: 10 s, 30 s and 3 strikes, or with a person seated 60 s, 300 s and 3."""
+
+    turn = Seconds(TURN_RANGE, required=False, help_text="Seconds for each move.")
+    bank = Seconds(BANK_RANGE, required=False, help_text="Seconds beyond that, for the whole game.")
+    strikes = serializers.IntegerField(min_value=STRIKES_RANGE[0], max_value=STRIKES_RANGE[1], required=False)
+
+
+def read(shape: type[Shape], data: Any) -> dict[str, Any]:
+    return dict(_reader(shape).run_validation(data))
+
+
+def read_body(shape: type[Shape], request: Request) -> dict[str, Any]:
+    return read(shape, request.data if request.stream else {})
+
+
+def read_query(shape: type[Shape], request: Request) -> dict[str, Any]:
+    """A parameter that is empty counts as left out, and one that is repeated as a list with commas."""
+    given = {name: ",".join(filter(None, values)) for name, values in request.query_params.lists()}
+    return read(shape, {name: value for name, value in given.items() if value})
+
+
+@cache
+def _reader(shape: type[Shape]) -> Shape:
+    # Building a serializer costs more than using it, and validation keeps no state in it.
+    return shape()

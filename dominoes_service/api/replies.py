@@ -1,0 +1,180 @@
+"""The shapes of games and inboxes, for the OpenAPI schema. Tests hold the real replies to them."""
+
+from typing import Any
+
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateTimeField,
+    DictField,
+    FloatField,
+    IntegerField,
+    ListField,
+)
+
+from dominoes_service.api.reading import Shape
+from games import models
+
+
+def _texts(**kwargs: Any) -> ListField:
+    return ListField(child=CharField(), **kwargs)
+
+
+def _numbers(**kwargs: Any) -> ListField:
+    return ListField(child=IntegerField(), **kwargs)
+
+
+class Variant(Shape):
+    name = CharField()
+    players = _numbers(help_text="The table sizes.")
+    summary = CharField()
+    options = DictField(help_text="The options that a game may set.")
+
+
+class Clock(Shape):
+    turn = FloatField()
+    bank = FloatField()
+    strikes = IntegerField()
+
+
+class Seat(Shape):
+    player = CharField(allow_null=True, help_text="Null for an open seat.")
+    side = IntegerField()
+    bank = FloatField()
+    strikes = IntegerField()
+    forfeited = BooleanField()
+    taken = BooleanField(help_text="False for an open seat or an invitation.")
+    version = CharField()
+
+
+class Result(Shape):
+    ending = ChoiceField(["target", "max_hands", "forfeit"])
+    scores = _numbers(help_text="By side.")
+    ranks = _numbers(help_text="By side.")
+
+
+class HandResult(Shape):
+    ending = ChoiceField(["domino", "blocked", "stopped"])
+    winner = IntegerField(allow_null=True, help_text="A side.")
+    pips = _numbers(help_text="By seat.")
+    award = IntegerField()
+    scores = _numbers(help_text="By side, after the hand.")
+
+
+class MadeMove(Shape):
+    turn = IntegerField()
+    seat = IntegerField()
+    move = CharField()
+    tile = CharField(allow_null=True, help_text="The tile flipped or, for those who may know it, drawn.")
+    points = IntegerField()
+    by = ChoiceField(models.Move.By.values)
+
+
+class Table(Shape):
+    opening = CharField(allow_null=True)
+    left = _texts(required=False)
+    right = _texts(required=False)
+    up = _texts(required=False)
+    down = _texts(required=False)
+
+
+class View(Shape):
+    seat = IntegerField(allow_null=True, help_text="Null for a spectator.")
+    to_move = IntegerField(allow_null=True)
+    hand_number = IntegerField()
+    hand = _texts(allow_null=True)
+    rows = ListField(
+        child=ListField(child=CharField(allow_null=True)),
+        required=False,
+        allow_null=True,
+        help_text="In blind play, each seat's row, with null for a tile that lies face down.",
+    )
+    hand_sizes = _numbers()
+    boneyard = IntegerField()
+    ends = DictField(child=IntegerField())
+    open_ends = _texts()
+    count = IntegerField(allow_null=True)
+    table = Table()
+    scores = _numbers(help_text="By side.")
+    pending = _numbers(help_text="Bergen's headers, by side.")
+    legal_moves = _texts(help_text="Empty unless it is the caller's turn.")
+    last_hand = HandResult(allow_null=True)
+    moves = MadeMove(many=True)
+
+
+class Outline(Shape):
+    id = CharField()
+    status = ChoiceField(models.Game.Status.values)
+    variant = CharField()
+    options = DictField()
+    players = ListField(child=CharField(allow_null=True), help_text="As listed when the game was made.")
+    seats = Seat(many=True)
+    clock = Clock()
+    auto = BooleanField()
+    commitment = CharField(help_text="The SHA-256 of the seed.")
+    seed = CharField(allow_null=True, help_text="Given once the game is over.")
+    turn = IntegerField(help_text="The number of the next move.")
+    time_left = FloatField(allow_null=True)
+    result = Result(allow_null=True)
+    rated = BooleanField()
+    unrated_reason = CharField(allow_null=True)
+    ladder = CharField(allow_null=True)
+    tournament = CharField(allow_null=True)
+    created_at = DateTimeField()
+    started_at = DateTimeField(allow_null=True)
+    finished_at = DateTimeField(allow_null=True)
+
+
+class Game(Outline):
+    view = View(allow_null=True)
+
+
+class Deal(Shape):
+    hands = ListField(child=_texts())
+    boneyard = _texts()
+
+
+class Hand(Shape):
+    number = IntegerField()
+    deal = Deal(allow_null=True)
+    moves = MadeMove(many=True)
+    result = HandResult(allow_null=True)
+
+
+class Forfeit(Shape):
+    turn = IntegerField()
+    side = IntegerField()
+    cause = ChoiceField(models.Seat.Cause.values)
+
+
+class Record(Outline):
+    format = IntegerField()
+    forfeits = Forfeit(many=True)
+    hands = Hand(many=True)
+
+
+class FinishedGame(Shape):
+    id = CharField()
+    side = IntegerField()
+    result = Result()
+
+
+class Inbox(Shape):
+    turns = Game(many=True, help_text="Where it is the caller's turn, least time left first.")
+    playing = _texts()
+    invitations = _texts()
+    finished = FinishedGame(many=True, help_text="Of the last five minutes, newest first, 100 at most.")
+
+
+class MoveOutcome(Shape):
+    game = CharField(allow_null=True)
+    turn = IntegerField(allow_null=True)
+    ok = BooleanField()
+    code = CharField(required=False)
+    detail = CharField(required=False)
+    legal_moves = _texts(required=False)
+
+
+class InboxWithResults(Inbox):
+    results = MoveOutcome(many=True)

@@ -1,0 +1,10 @@
+import os
+
+import django
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
+django.setup()
+
+from dominoes_service.gate.gate import Gate  # noqa: E402
+
+application = Gate()

@@ -1,0 +1,30 @@
+"""The `dominoes-service` command: Django's own, with `--data-dir` and one-line start-up errors."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError
+
+
+def main() -> None:
+    # The settings depend on the folder, so this flag is read before Django sees the rest.
+    parser = argparse.ArgumentParser(prog="dominoes-service", add_help=False, allow_abbrev=False)
+    parser.add_argument("--data-dir", type=Path)
+    flags, rest = parser.parse_known_args()
+    if flags.data_dir:
+        os.environ["DOMINOES_DATA_DIR"] = str(flags.data_dir.expanduser().resolve())
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
+    try:
+        settings.INSTALLED_APPS  # noqa: B018  Loaded here, as Django would put off a bad setting's error.
+        execute_from_command_line(["dominoes-service", *rest])
+    except ImproperlyConfigured as error:
+        sys.exit(f"Cannot start: {error}")
+    except OperationalError as error:
+        sys.exit(f"Cannot use the database: {str(error).strip().splitlines()[0]}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,88 @@
+"""Reading a request from ASGI, running it through Django, and writing the reply."""
+
+import asyncio
+import io
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any, NamedTuple, cast
+
+from a2wsgi.wsgi import build_environ
+from django.core.handlers.wsgi import WSGIHandler
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+
+from accounts.refusals import Refusal
+from dominoes_service.gate.visit import VISIT, Visit
+
+Scope = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Scope]]
+Send = Callable[[Scope], Awaitable[None]]
+
+BODY_SECONDS = 30
+
+
+class Gone(Exception):
+    """The client has hung up."""
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes = b""
+    stream: StreamingHttpResponse | None = None
+
+    @classmethod
+    def of(cls, response: HttpResponse) -> "Reply":
+        return cls(response.status_code, list(response.items()), response.content)
+
+
+def header(scope: Scope, name: bytes) -> str:
+    return next((value.decode("latin1") for key, value in scope["headers"] if key == name), "")
+
+
+async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
+    length = header(scope, b"content-length")
+    if length.isdecimal() and int(length) > limit:
+        raise _too_large(limit)
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while True:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise Gone
+                body += message.get("body", b"")
+                if len(body) > limit:
+                    raise _too_large(limit)
+                if not message.get("more_body"):
+                    return bytes(body)
+    except TimeoutError:
+        raise Refusal("invalid", f"The body did not arrive within {BODY_SECONDS} s.") from None
+
+
+def run_django(django: WSGIHandler, scope: Scope, body: bytes, visit: Visit) -> Reply:
+    """On a lane's thread."""
+    environ: dict[str, Any] = dict(build_environ(cast(Any, scope), cast(Any, io.BytesIO(body))))
+    environ.update({"CONTENT_LENGTH": str(len(body)), VISIT: visit})
+    headers: list[tuple[str, str]] = []
+    start_response: Any = lambda _, given: headers.extend(given)  # noqa: E731
+    response = cast(HttpResponseBase, django(environ, start_response))
+    if isinstance(response, StreamingHttpResponse):
+        return Reply(response.status_code, headers, stream=response)
+    try:
+        return Reply(response.status_code, headers, cast(HttpResponse, response).content)
+    finally:
+        response.close()
+
+
+async def send_head(send: Send, reply: Reply, request_id: str) -> None:
+    headers = [
+        (name.lower().encode("latin1"), value.strip().encode("latin1")) for name, value in reply.headers
+    ]
+    headers.append((b"x-request-id", request_id.encode()))
+    if reply.stream is None and reply.status not in (204, 304):
+        headers = [pair for pair in headers if pair[0] != b"content-length"]
+        headers.append((b"content-length", b"%d" % len(reply.body)))
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+
+
+def _too_large(limit: int) -> Refusal:
+    return Refusal("too_large", f"A body may have at most {limit // 1024} KB here. Send less at a time.")

@@ -1,0 +1,152 @@
+"""The ASGI application in front of Django: it bounds bodies and queues, and parks long polls."""
+
+import asyncio
+import logging
+import re
+import secrets
+import time
+from collections.abc import Iterator
+from typing import cast
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.urls import get_resolver
+
+from accounts.refusals import Refusal
+from dominoes_service import logs, metrics
+from dominoes_service.api.problems import unavailable
+from dominoes_service.gate import exchange, probes
+from dominoes_service.gate.exchange import Gone, Receive, Reply, Scope, Send
+from dominoes_service.gate.lanes import Lane
+from dominoes_service.gate.pulse import Pulse
+from dominoes_service.gate.visit import Lot, Visit
+from dominoes_service.gate.witness import Witness
+from dominoes_service.middleware import API_ROOT, refusal_for
+
+logger = logging.getLogger("dominoes_service.requests")
+
+API_BODY_LIMIT = 64 * 1024
+PAGE_BODY_LIMIT = 1024 * 1024
+PLAY_THREADS = 3
+PAGE_THREADS = 4
+
+_PLAY = re.compile(r"/api/v1/(turns|games/[^/]+/moves)/?")
+_REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._django = WSGIHandler()
+        get_resolver().url_patterns  # noqa: B018  Imports every view now, not in the first request.
+        self._play = Lane("play", PLAY_THREADS, settings.MAX_QUEUED_REQUESTS)
+        self._pages = Lane("pages", PAGE_THREADS, settings.MAX_QUEUED_REQUESTS)
+        # Woken requests come back a few at a time, so that thousands at once crowd nobody out.
+        self._returning = {lane: asyncio.Semaphore(PLAY_THREADS) for lane in (self._play, self._pages)}
+        self._witness = Witness()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._live(receive, send)
+            return
+        given_id = exchange.header(scope, b"x-request-id")
+        request_id = given_id if _REQUEST_ID.fullmatch(given_id) else secrets.token_hex(8)
+        logs.request_id.set(request_id)
+        try:
+            reply = await self._answer(scope, receive)
+        except Refusal as refusal:
+            reply = Reply.of(refusal_for(scope["path"], refusal))
+        except Gone:
+            return
+        metrics.REPLIES.labels(reply.status).inc()
+        # The path as it was sent cannot break a line, and the query is left out.
+        logger.info("%s %s %d", scope["method"], scope["raw_path"].decode("latin1"), reply.status)
+        await exchange.send_head(send, reply, request_id)
+        if reply.stream is not None:
+            await self._stream(reply, receive, send)
+        await send({"type": "http.response.body", "body": reply.body})
+
+    def release_polls(self) -> None:
+        self._lot.close()
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        self._lot = Lot(asyncio.get_running_loop())
+        pulse = Pulse(self._lot, self._witness, [self._play, self._pages])
+        await asyncio.to_thread(pulse.start)
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        pulse.stop()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _answer(self, scope: Scope, receive: Receive) -> Reply:
+        path = scope["path"]
+        if path == "/livez":
+            return probes.OK
+        if not scope["query_string"].isascii():
+            raise Refusal("invalid", "Percent-encode the query.")
+        limit = API_BODY_LIMIT if path.startswith(API_ROOT) else PAGE_BODY_LIMIT
+        body = await exchange.read_body(scope, receive, limit)
+        lane = self._play if _PLAY.fullmatch(path) else self._pages
+        if lane.is_overloaded():
+            if lane is self._play:
+                self._witness.disrupt()
+            raise unavailable("The service is overloaded.")
+        if path.removesuffix("/") == "/healthz":
+            return await lane.run(probes.readiness)
+        if path == "/metrics":
+            return await lane.run(probes.exposition, exchange.header(scope, b"authorization"))
+        return await self._visit(lane, scope, body, receive)
+
+    async def _visit(self, lane: Lane, scope: Scope, body: bytes, receive: Receive) -> Reply:
+        visit = Visit(self._lot, self._witness.arrival())
+        hang_up: asyncio.Future[Scope] | None = None
+        try:
+            reply = await self._run(lane, scope, body, visit)
+            while visit.is_parked:
+                if hang_up is None:
+                    hang_up = asyncio.ensure_future(receive())
+                    hang_up.add_done_callback(lambda _: visit.woken.set())
+                timer = asyncio.get_running_loop().call_later(visit.wait_ends - time.time(), visit.woken.set)
+                await visit.woken.wait()
+                timer.cancel()
+                if hang_up.done():
+                    raise Gone
+                reply = await self._run(lane, scope, body, visit)
+            return reply
+        finally:
+            self._lot.leave(visit)
+            if hang_up:
+                hang_up.cancel()
+
+    async def _run(self, lane: Lane, scope: Scope, body: bytes, visit: Visit) -> Reply:
+        """One run of the view. While a move or an inbox is in hand, no later deadline is judged."""
+        is_return, is_play = visit.is_parked, lane is self._play
+        started, failed = time.perf_counter(), True
+        if is_play:
+            self._witness.begin(visit)
+        try:
+            if is_return:
+                await self._returning[lane].acquire()
+            visit.is_parked = False
+            visit.woken.clear()
+            reply = await lane.run(exchange.run_django, self._django, scope, body, visit)
+            failed = reply.status >= 500
+            return reply
+        finally:
+            if is_return:
+                self._returning[lane].release()
+            if is_play:
+                self._witness.end(visit, failed)
+            metrics.LATENCY.labels("play" if is_play else "other").observe(time.perf_counter() - started)
+
+    async def _stream(self, reply: Reply, receive: Receive, send: Send) -> None:
+        """A chunk at a time, so that a slow reader holds no thread."""
+        assert reply.stream is not None
+        chunks = cast(Iterator[bytes], iter(reply.stream))
+        hang_up = asyncio.ensure_future(receive())
+        try:
+            while not hang_up.done() and (chunk := await self._pages.run(next, chunks, None)) is not None:
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        finally:
+            hang_up.cancel()
+            await self._pages.run(reply.stream.close)

@@ -1,0 +1,50 @@
+import argparse
+import socket
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import connection
+
+from dominoes_service.running import server, sizing
+from dominoes_service.running.supervisor import exit_with_supervisor, supervise
+
+
+def require_broker() -> None:
+    if not settings.REDIS_URL:
+        raise CommandError("Separate processes talk through Redis. Set REDIS_URL, or use `up`.")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number from 1 up")
+    return int(text)
+
+
+class Command(BaseCommand):
+    help = "Run the API and the pages alone, beside separate workers and beat."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        self.add_listening_arguments(parser)
+        parser.add_argument("--socket", type=int, dest="inherited", help=argparse.SUPPRESS)
+
+    def add_listening_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="Default: 127.0.0.1.")
+        parser.add_argument("--port", type=int, default=8000, help="Default: 8000.")
+        parser.add_argument(
+            "--processes", type=positive, help="API processes, with Redis. Default: by cores."
+        )
+
+    def handle(self, *args: Any, host: str, port: int, processes: int | None, **options: Any) -> None:
+        require_broker()
+        connection.ensure_connection()
+        connection.close()
+        processes = processes or sizing.api_processes()
+        if options["inherited"] is not None:
+            exit_with_supervisor()
+            server.serve(socket.socket(fileno=options["inherited"]))
+        elif processes == 1:
+            server.serve(server.listen(host, port))
+        else:
+            supervise(server.listen(host, port), processes)

@@ -1,0 +1,44 @@
+import gc
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from dominoes_service.celery import QUEUES_BY_WORKER, app
+from dominoes_service.management.commands.serve import positive, require_broker
+from dominoes_service.running import sizing
+from dominoes_service.running.supervisor import exit_with_supervisor
+from games.thinking import NICENESS
+
+
+class Command(BaseCommand):
+    help = "Run a Celery worker: `search` for the searching house bots, `clocks` for everything else."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kind", choices=QUEUES_BY_WORKER)
+        parser.add_argument(
+            "--processes", type=positive, help="Default: 5 for clocks, half the cores for search."
+        )
+
+    def handle(self, *args: Any, kind: str, processes: int | None, **options: Any) -> None:
+        require_broker()
+        exit_with_supervisor()
+        if kind == "search":
+            os.nice(NICENESS)
+        usual = sizing.search_processes() if kind == "search" else sizing.CLOCK_PROCESSES
+        app.loader.import_default_modules()
+        gc.freeze()  # Or a collection in a child would copy every page that it shares with its parent.
+        app.start(
+            [
+                "--quiet",
+                "worker",
+                f"--hostname={kind}{os.getpid()}@%h",
+                f"--queues={','.join(QUEUES_BY_WORKER[kind])}",
+                f"--concurrency={processes or usual}",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
+            ]
+        )

@@ -1,0 +1,36 @@
+"""What has to be in place before the service runs. Doing it again changes nothing."""
+
+import secrets
+import time
+from collections.abc import Callable
+
+import redis
+from django.conf import settings
+from django.core.management import CommandError, call_command
+
+from accounts.actions import FIRST_ADMIN, create_first_admin, create_house_bots
+from games.locks import single_flight
+from games.messages import redis_client
+
+
+def prepare(say: Callable[[str], object]) -> None:
+    while True:
+        # Several hosts may start at once, and only one may migrate at a time.
+        with single_flight("prepare") as held:
+            if held:
+                call_command("migrate", verbosity=0, interactive=False)
+                create_house_bots()
+                password = settings.ADMIN_PASSWORD or secrets.token_urlsafe(12)
+                if create_first_admin(password) and not settings.ADMIN_PASSWORD:
+                    say(
+                        f"The admin's name is {FIRST_ADMIN} and its password is {password} (shown this once)."
+                    )
+                return
+        time.sleep(0.5)
+
+
+def require_redis() -> None:
+    try:
+        redis_client().ping()
+    except redis.RedisError as error:
+        raise CommandError(f"Cannot use Redis at REDIS_URL: {error}") from None

@@ -1,0 +1,20 @@
+"""How many processes suit this machine."""
+
+import os
+
+# Each API process keeps up to 10 database connections, and PostgreSQL allows 100 by default.
+MOST_API_PROCESSES = 6
+# Enough that a refit, a pairing and matchmaking at once leave room for timeouts.
+CLOCK_PROCESSES = 5
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def api_processes() -> int:
+    return min(cores(), MOST_API_PROCESSES)
+
+
+def search_processes() -> int:
+    return min(max(1, cores() // 2), 8)

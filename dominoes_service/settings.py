@@ -1,0 +1,138 @@
+"""With no environment this is the embedded default. docs/operations.md lists the variables."""
+
+from pathlib import Path
+
+import django_stubs_ext
+
+from dominoes_service import environment as env
+
+django_stubs_ext.monkeypatch()
+
+DATA_DIR = Path(env.text("DOMINOES_DATA_DIR", "dominoes-data")).expanduser().resolve()
+REDIS_URL = env.text("REDIS_URL") if env.url("REDIS_URL", "redis", "rediss") else ""
+RATE_LIMITS = env.choice("DOMINOES_RATE_LIMITS", "on", "off") == "on"
+ADMIN_PASSWORD = env.text("DOMINOES_ADMIN_PASSWORD")
+METRICS_TOKEN = env.text("DOMINOES_METRICS_TOKEN")
+TRUSTED_PROXIES = env.text("DOMINOES_TRUSTED_PROXIES")
+HOUSE_LADDER_GAMES = env.number("DOMINOES_HOUSE_LADDER_GAMES", 32)
+MAX_QUEUED_REQUESTS = env.number("DOMINOES_MAX_QUEUED_REQUESTS", 2000)
+MAX_PARKED_POLLS = env.number("DOMINOES_MAX_PARKED_POLLS", 20_000)
+
+_public = env.url("DOMINOES_PUBLIC_URL", "https")
+PUBLIC_URL = f"https://{_public.netloc}" if _public else ""
+
+DEBUG = False
+SECRET_KEY = env.secret_key(DATA_DIR, is_public=bool(_public))
+ALLOWED_HOSTS = [_public.hostname or ""] if _public else ["*"]
+if _public:
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+DATABASES = {"default": env.database(DATA_DIR) | {"CONN_MAX_AGE": None}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "dominoes_service.web",
+    "dominoes_service",
+    "tournaments",
+    "ladders",
+    "games",
+    "accounts",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "dominoes_service.web.middleware.content_security_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "dominoes_service.middleware.RefusalMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+]
+
+ROOT_URLCONF = "dominoes_service.urls"
+WSGI_APPLICATION = None
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["accounts.backends.LimitedBackend"]
+LOGIN_URL = "web:sign-in"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "dominoes_service.api.auth.KeyAuthentication",
+        "dominoes_service.api.auth.SiteAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["dominoes_service.api.auth.IsPlayer"],
+    "DEFAULT_PARSER_CLASSES": ["dominoes_service.api.codec.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["dominoes_service.api.codec.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "dominoes_service.api.codec.AlwaysJSON",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_PAGINATION_CLASS": "dominoes_service.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "dominoes_service.api.problems.handle",
+    "NON_FIELD_ERRORS_KEY": "body",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Dominoes",
+    "DESCRIPTION": "Bots and people play dominoes over HTTP. Send a key as `Authorization: Bearer <key>`.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["dominoes_service.api.schema.add_problems"],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"()": "dominoes_service.logs.LineFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "dominoes_service": {"level": env.choice("DOMINOES_LOG_LEVEL", "warning", "info", "error").upper()},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

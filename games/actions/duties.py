@@ -1,0 +1,55 @@
+"""What the service owes its games: timeouts, lapsed invitations and long automatic runs."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from games.actions.ledger import TASK_BY_DUTY, changing
+from games.models import Game
+from games.queries.uptime import settled_at
+
+LEASE = timedelta(seconds=5)
+MOST_IN_A_SWEEP = 500
+AUTOMATIC_RUN_IN_WORKER = 300
+
+
+def unleased(now: datetime) -> QuerySet[Game]:
+    return Game.objects.filter(Q(leased_until=None) | Q(leased_until__lte=now))
+
+
+def claim_due() -> list[tuple[str, str, int]]:
+    """Lease the games that need a worker, and give the task, the game and the turn for each."""
+    now = timezone.now()
+    due = Q(duty__in=TASK_BY_DUTY)
+    if settled := settled_at():
+        due |= Q(duty="", deadline__lte=settled)
+    waiting = unleased(now).filter(due)
+    if not waiting.exists():
+        return []
+    with transaction.atomic():
+        locked = waiting.select_for_update(skip_locked=True, no_key=True).order_by("deadline")
+        claimed = list(locked.values_list("pk", "duty", "public_id", "turn")[:MOST_IN_A_SWEEP])
+        Game.objects.filter(pk__in=[pk for pk, *_ in claimed]).update(leased_until=now + LEASE)
+    return [(TASK_BY_DUTY.get(duty, "games.time_out"), game, turn) for _, duty, game, turn in claimed]
+
+
+def time_out(public_id: str, turn: int) -> None:
+    """Does nothing if the turn has moved on, or if an outage has moved its deadline."""
+    with changing(public_id) as ledger:
+        game = ledger.game(public_id)
+        settled = settled_at()
+        if game.turn != turn or game.duty or not (game.deadline and settled and game.deadline <= settled):
+            return
+        if game.to_move is None:
+            ledger.finish(game, None)
+        else:
+            ledger.time_out(game, game.seating[game.to_move])
+
+
+def run_automatic(public_id: str, turn: int) -> None:
+    with changing(public_id) as ledger:
+        game = ledger.game(public_id)
+        if game.turn == turn and game.duty == Game.Duty.AUTOMATIC:
+            ledger.hand_over(game, AUTOMATIC_RUN_IN_WORKER)

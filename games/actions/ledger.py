@@ -1,0 +1,203 @@
+"""The one path by which a game changes: every move goes through `move`, every ending through `finish`."""
+
+import secrets
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import rows
+from accounts.models import Player
+from accounts.names import HOUSE_PREFIX
+from dominoes_kit import engine
+from dominoes_kit.bots import SEARCHERS
+from games import messages
+from games.models import Game, Hand, Move, Seat
+from games.queries.loading import GAMES, SEATS, lock_games, no_such_game
+from games.signals import game_ended
+
+# A longer run of automatic moves goes on in a worker, not under a request's lock.
+AUTOMATIC_RUN = 24
+# If the task queued with a change is lost, the sweep queues another after this.
+FIRST_LEASE = timedelta(seconds=1)
+TASK_BY_DUTY: dict[str, str] = {
+    Game.Duty.AUTOMATIC: "games.run_automatic",
+    Game.Duty.HOUSE: "games.house_turn",
+}
+
+_MOVES = rows.Rows(Move)
+_HANDS = rows.Rows(Hand)
+_TURN_FIELDS = ("turn", "position", "to_move", "deadline", "duty", "leased_until", "changed_at")
+_STATUS_FIELDS = ("status", "result", "started_at", "finished_at")
+_SEAT_FIELDS = ("bank", "strikes", "forfeit_cause", "forfeit_turn", "score", "rank", "ended_at", "news")
+
+
+class Ledger:
+    """Gathers one transaction's changes to locked games, and writes them set by set."""
+
+    def __init__(self, games: Collection[Game]) -> None:
+        self.games = {game.public_id: game for game in games}
+        self.now = timezone.now()
+        self.moves: dict[tuple[int, int], Move] = {}
+        self._status_before = {game.pk: game.status for game in games}
+        self._changed: dict[int, Game] = {}
+        self._seats: dict[int, Seat] = {}
+        self._hands: list[Hand] = []
+
+    def game(self, public_id: str) -> Game:
+        if public_id not in self.games:
+            raise no_such_game()
+        return self.games[public_id]
+
+    def touch(self, game: Game, *seats: Seat) -> None:
+        self._changed[game.pk] = game
+        self._seats.update((seat.pk, seat) for seat in seats)
+
+    def start(self, game: Game) -> None:
+        game.status, game.started_at = Game.Status.PLAYING, self.now
+        game.state = engine.new_game(game.rules, bytes.fromhex(game.seed))
+        self.hand_over(game)
+
+    def move(self, game: Game, move: engine.Move, by: str, sent: str = "") -> None:
+        before = game.state
+        after = engine.play(before, move, by)
+        made = after.last_move
+        assert made is not None
+        self.moves[game.pk, made.turn] = Move(
+            game_id=game.pk,
+            turn=made.turn,
+            hand_number=before.hand_number,
+            seat=made.seat,
+            move=str(made.move),
+            sent=sent,
+            tile="" if made.tile is None else str(made.tile),
+            points=made.points,
+            by=by,
+            made_at=self.now,
+        )
+        self._advance(game, after)
+
+    def hand_over(self, game: Game, run: int = AUTOMATIC_RUN) -> None:
+        """Make the moves that nobody need be asked for, then start the clock of the seat to move."""
+        while (move := _unasked_move(game)) is not None and run:
+            self.move(game, move, Move.By.AUTO)
+            run -= 1
+        if game.state.to_move is None:
+            return
+        seat = game.seating[game.state.to_move]
+        game.to_move = seat.number
+        game.deadline = self.now + timedelta(seconds=game.turn_seconds + seat.bank)
+        game.duty = _duty_to(seat) if move is None else Game.Duty.AUTOMATIC
+        game.leased_until = self.now + FIRST_LEASE if game.duty in TASK_BY_DUTY else None
+        self.touch(game)
+
+    def time_out(self, game: Game, seat: Seat) -> None:
+        seat.bank = 0
+        seat.strikes += 1
+        self.touch(game, seat)
+        if seat.strikes >= game.strike_limit:
+            self.forfeit(game, seat.side, Seat.Cause.STRIKES)
+        else:
+            self.move(game, _random_move(game), Move.By.TIMEOUT)
+            self.hand_over(game)
+
+    def forfeit(self, game: Game, side: int, cause: str) -> None:
+        seats = [seat for seat in game.seating if seat.side == side]
+        for seat in seats:
+            seat.forfeit_turn, seat.forfeit_cause = game.turn, cause
+        self.touch(game, *seats)
+        self._advance(game, engine.forfeit(game.state, side))
+        # Another side's clock runs on as it was.
+        if any(seat.number == game.to_move for seat in seats):
+            self.hand_over(game)
+
+    def finish(self, game: Game, result: engine.GameResult | None) -> None:
+        """With no result, the game is aborted."""
+        game.status = Game.Status.FINISHED if result else Game.Status.ABORTED
+        game.result = engine.game_result_to_json(result) if result else None
+        game.to_move = game.deadline = game.leased_until = None
+        game.duty, game.finished_at = Game.Duty.NONE, self.now
+        for seat in game.seating:
+            seat.ended_at, seat.news = self.now, seat.taken and seat.kind != Player.Kind.HOUSE
+            if result:
+                seat.score, seat.rank = result.scores[seat.side], result.ranks[seat.side]
+        self.touch(game, *game.seating)
+
+    def write(self) -> None:
+        games = list(self._changed.values())
+        for game in games:
+            game.changed_at = self.now
+            if game.started_at:
+                game.position = engine.dump_position(game.state)
+        _MOVES.insert(list(self.moves.values()))
+        _HANDS.insert(self._hands)
+        SEATS.update(list(self._seats.values()), _SEAT_FIELDS)
+        GAMES.update([game for game in games if not self._has_new_status(game)], _TURN_FIELDS)
+        GAMES.update([game for game in games if self._has_new_status(game)], _TURN_FIELDS + _STATUS_FIELDS)
+        if games:
+            transaction.on_commit(lambda: _announce(games), robust=True)
+
+    def _has_new_status(self, game: Game) -> bool:
+        return game.status != self._status_before[game.pk]
+
+    def _advance(self, game: Game, state: engine.State) -> None:
+        number = game.state.hand_number
+        game.state, game.turn = state, state.turn
+        if state.last_hand and (state.result or state.hand_number != number):
+            deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
+            result = engine.hand_result_to_json(state.last_hand)
+            self._hands.append(Hand(game_id=game.pk, number=number, deal=deal, result=result))
+        if state.result:
+            self.finish(game, state.result)
+
+
+@contextmanager
+def changing(*public_ids: str) -> Iterator[Ledger]:
+    """Lock these games, and commit what the block does to them."""
+    with transaction.atomic():
+        ledger = Ledger(lock_games(public_ids))
+        yield ledger
+        ledger.write()
+
+
+def queue_duty(game: Game) -> None:
+    if game.duty == Game.Duty.SEARCH:
+        messages.enqueue("games.search")
+    elif game.duty:
+        messages.enqueue(TASK_BY_DUTY[game.duty], game.public_id, game.turn)
+
+
+def _announce(games: list[Game]) -> None:
+    topics = {messages.game_topic(game.public_id) for game in games}
+    topics.update(
+        messages.player_topic(seat.player_id)
+        for game in games
+        for seat in game.seating
+        if seat.player_id and (seat.news or (seat.number == game.to_move and not game.duty))
+    )
+    messages.wake(topics)
+    for game in games:
+        queue_duty(game)
+        if game.is_over:
+            game_ended.send_robust(Game, game_id=game.pk, organiser=game.organiser)
+
+
+def _unasked_move(game: Game) -> engine.Move | None:
+    if game.state.to_move is None:
+        return None
+    if game.seating[game.state.to_move].forfeited:
+        return _random_move(game)
+    return engine.automatic_move(game.state) if game.auto else None
+
+
+def _random_move(game: Game) -> engine.Move:
+    # Any fixed choice, such as the first, would tell the others what the hand lacks.
+    return secrets.choice(engine.legal_moves(game.state))
+
+
+def _duty_to(seat: Seat) -> str:
+    if seat.kind != Player.Kind.HOUSE:
+        return Game.Duty.NONE
+    return Game.Duty.SEARCH if seat.name.removeprefix(HOUSE_PREFIX) in SEARCHERS else Game.Duty.HOUSE

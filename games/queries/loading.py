@@ -1,0 +1,102 @@
+"""Games together with their seats."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+from django.db.models import QuerySet
+
+from accounts import rows
+from accounts.names import name_key
+from accounts.refusals import Refusal
+from games.models import Game, Seat
+
+GAMES = rows.Rows(Game)
+SEATS = rows.Rows(Seat)
+
+_JOINED = f"""
+    SELECT {GAMES.columns("g")}, {SEATS.columns("s")}
+    FROM games_game g JOIN games_seat s ON s.game_id = g.id WHERE CONDITION ORDER BY g.id, s.number
+"""
+_BY_ID = _JOINED.replace("CONDITION", "g.id {in_list}")
+_BY_PUBLIC_ID = _JOINED.replace("CONDITION", "g.public_id = %s")
+_LOCKED = (
+    f"SELECT {GAMES.columns('g')} FROM games_game g WHERE public_id {{in_list}} ORDER BY id {{for_update}}"
+)
+_SEATS_OF = (
+    f"SELECT {SEATS.columns('s')} FROM games_seat s WHERE game_id {{in_list}} ORDER BY game_id, number"
+)
+
+
+def no_such_game() -> Refusal:
+    return Refusal("not_found", "No game has that id.")
+
+
+def find_game(public_id: str) -> Game | None:
+    return next(iter(_read_joined(_BY_PUBLIC_ID, public_id)), None)
+
+
+def get_game(public_id: str) -> Game:
+    if game := find_game(public_id):
+        return game
+    raise no_such_game()
+
+
+def games_by_id(ids: Collection[int]) -> list[Game]:
+    return _read_joined(_BY_ID, list(ids)) if ids else []
+
+
+def lock_games(public_ids: Collection[str]) -> list[Game]:
+    """In order of id, so that two batches over the same games cannot deadlock."""
+    # The seats are a second statement: a join would give them as they were before the wait for the lock.
+    return with_seats(GAMES.build(rows.read(_LOCKED, list(public_ids))))
+
+
+def with_seats(games: Iterable[Game]) -> list[Game]:
+    """Fill in `seating` for all of these games with one query."""
+    games = list(games)
+    seats = defaultdict(list)
+    if games:
+        for seat in SEATS.build(rows.read(_SEATS_OF, [game.pk for game in games])):
+            seats[seat.game_id].append(seat)
+    for game in games:
+        game.seating = seats[game.pk]
+    return games
+
+
+def list_games(
+    *,
+    status: str | None = None,
+    variant: str | None = None,
+    player: str | None = None,
+    organiser: str | None = None,
+    open_seat: bool | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> QuerySet[Game]:
+    """Newest first. `since` and `until` bound the time of a game's end."""
+    wanted = {
+        "status": status,
+        "variant": variant,
+        "organiser": organiser,
+        "finished_at__gte": since,
+        "finished_at__lt": until,
+    }
+    games = Game.objects.filter(**{lookup: value for lookup, value in wanted.items() if value is not None})
+    if player is not None:
+        games = games.filter(pk__in=Seat.objects.filter(player__name_key=name_key(player)).values("game"))
+    if open_seat is not None:
+        joinable = Seat.objects.filter(player=None, ended_at=None).values("game")
+        games = games.filter(pk__in=joinable) if open_seat else games.exclude(pk__in=joinable)
+    return games.order_by("-id")
+
+
+def _read_joined(sql: str, param: object) -> list[Game]:
+    """One statement, so that a game and its seats are of the same moment."""
+    found = [list(group) for _, group in groupby(rows.read(sql, param), itemgetter(0))]
+    games = GAMES.build(group[0][: GAMES.width] for group in found)
+    for game, group in zip(games, found, strict=True):
+        game.seating = SEATS.build(row[GAMES.width :] for row in group)
+    return games

@@ -1,0 +1,88 @@
+"""Moving games along in this process, with the test standing in for the workers and for time."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import partial
+from threading import Barrier
+
+from celery import current_app
+from django.db import connection
+from django.utils import timezone
+
+import games.tasks  # noqa: F401  Registers the tasks.
+from dominoes_kit import engine
+from dominoes_kit.bots import BOTS
+from games import actions
+from games.actions import duties, house
+from games.models import Game, Heartbeat
+from games.queries import get_game
+from games.thinking import Decision
+
+
+def service_is_up():
+    """Deadlines up to now may be judged."""
+    now = timezone.now()
+    Heartbeat.objects.update_or_create(
+        process="test", defaults={"beat_at": now, "settled_at": now, "recovered_at": now - timedelta(days=9)}
+    )
+
+
+def set_time_left(public_id, seconds):
+    Game.objects.filter(public_id=public_id).update(deadline=timezone.now() + timedelta(seconds=seconds))
+
+
+def sweep():
+    """One sweep, with its tasks run here and the expert on a small budget. Says whether there was work."""
+    Game.objects.exclude(leased_until=None).update(leased_until=None)
+    claimed = duties.claim_due()
+    for task, public_id, turn in claimed:
+        current_app.tasks[task](public_id, turn)
+    return house.search_next(_hasty) or bool(claimed)
+
+
+def run_house_bots():
+    """Until the service owes no game a move."""
+    while sweep():
+        pass
+
+
+def run_out_of_time(public_id):
+    set_time_left(public_id, -1)
+    service_is_up()
+    sweep()
+
+
+def play_first_move(public_id):
+    """For whoever is to move."""
+    game = get_game(public_id)
+    attempt = actions.Attempt(public_id, game.turn, str(engine.legal_moves(game.state)[0]))
+    (played,) = actions.play(game.seating[game.to_move].player_id, [attempt], timezone.now())
+    return played.game
+
+
+def play_out(public_id):
+    """To the end, every seat making its first legal move."""
+    while not (game := get_game(public_id)).is_over:
+        play_first_move(public_id)
+    return game
+
+
+def race(*calls):
+    """Start the calls together, each on a thread and connection of its own, and give their results."""
+    start = Barrier(len(calls))
+
+    def run(call):
+        try:
+            connection.ensure_connection()
+            start.wait()
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+def _hasty(bot, view):
+    return Decision(str(partial(BOTS[bot], budget=1000)(view, random.Random(0))), 0.1)
