@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from dominoes_service.api import accounts, games, keys, turns
 from dominoes_service.api.schema import Schema
@@ -31,4 +31,5 @@ urlpatterns = [
     path("bots/<str:name>/keys/<str:id>", keys.OneKey.as_view()),
     path("bots/<str:name>/keys/<str:id>/rotate", keys.RotateKey.as_view()),
     path("schema", Schema.as_view(), name="schema"),
+    path("", include("dominoes_service.api.ladders.urls")),
 ]

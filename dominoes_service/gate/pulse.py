@@ -17,6 +17,7 @@ from games import messages
 from games.actions.outages import beat
 from games.queries.changes import ChangeFinder
 from games.queries.uptime import BEAT_SECONDS
+from ladders.actions import mark_seeking
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Pulse:
         connection.close()
         messages.listeners.append(self._lot.wake)
         self._repeat("heartbeat", self._beat, BEAT_SECONDS)
+        self._repeat("seekers", lambda: mark_seeking(self._lot.take_seekers()), 1.0)
         if settings.REDIS_URL:
             self._repeat("subscription", self._subscribe, 0.25)
         self._repeat("lost-wake-ups", self._look_for_changes, LOOK_SECONDS_WITHOUT_REDIS)

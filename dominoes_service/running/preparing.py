@@ -11,6 +11,7 @@ from django.core.management import CommandError, call_command
 from accounts.actions import FIRST_ADMIN, create_first_admin, create_house_bots
 from games.locks import single_flight
 from games.messages import redis_client
+from ladders.actions import create_default_ladders
 
 
 def prepare(say: Callable[[str], object]) -> None:
@@ -20,6 +21,7 @@ def prepare(say: Callable[[str], object]) -> None:
             if held:
                 call_command("migrate", verbosity=0, interactive=False)
                 create_house_bots()
+                create_default_ladders()
                 password = settings.ADMIN_PASSWORD or secrets.token_urlsafe(12)
                 if create_first_admin(password) and not settings.ADMIN_PASSWORD:
                     say(
