@@ -3,19 +3,24 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run test lint dev compare lock
 
 run: .venv/service.installed
 	$(BIN)/dominoes-service up $(ARGS)
 
+# Everything on the embedded default, then the tests that use a database again on PostgreSQL.
 test: dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST)
+	DOMINOES_TEST_DATABASE=postgres $(PYTEST)
 
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
 dev: .venv/dev.installed
 
