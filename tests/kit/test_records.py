@@ -173,3 +173,8 @@ def test_a_name_in_a_record_cannot_drive_the_terminal(dominoes):
     shown = dominoes("replay", "game").out
     assert "\x1b" not in shown
     assert "\\x1b[2J" in shown
+
+
+def test_whole_numbers_may_be_written_with_a_point(dominoes):
+    Path("game").write_text(json.dumps(json.loads(LINE, parse_int=float)))
+    assert dominoes("verify", "game").out.startswith("game 1.1 is verified")

@@ -107,8 +107,9 @@ class Session:
         # Asked afresh, as a game may have been dealt just before the sources closed.
         self._ledger.read(self._client.turns())
         for game_id in self._ledger.waiting:
+            # Refused if the game has just started, and then it is played.
             with suppress(Refused):
-                self._client.request("POST", route("games", game_id, "resign"))
+                self._client.request("POST", route("games", game_id, "decline"), {})
         self._last_games = self._ledger.in_hand
         if self._ledger.playing:
             self._say(

@@ -63,6 +63,7 @@ class Challenges(GameSource):
         self._settings = {"options": rules.options} | ({"clock": clock} if clock else {})
         self._wanted = games
         self._made = 0
+        self._has_said_full = False
         self._seen_before_lost_reply: int | None = None
 
     def advance(self) -> None:
@@ -91,6 +92,9 @@ class Challenges(GameSource):
         except Refused as refusal:
             if refusal.code != "at_capacity":
                 raise
+            if not (self._ledger.in_hand or self._has_said_full):
+                self._has_said_full = True
+                self._say(f"Waiting for room: {refusal}")
             self._rest(RETRY_SECONDS)
         else:
             self._made += 1

@@ -1,6 +1,6 @@
 """Enters a tournament and follows it to its end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from dominoes_kit._runner.ledger import Ledger
 from dominoes_kit._runner.sources import GameSource
@@ -21,18 +21,60 @@ class Tournament(GameSource):
         self._stage = ""
 
     def begin(self) -> None:
-        self._client.request("POST", f"{self._path}/entrants", {})
-        self._say(f"Entered in {self._slug}: {self._client.server}{self._path}")
+        event = self._client.request("GET", self._path)
+        entrant = self._entrant(event)
+        if entrant is None or entrant["status"] != "active":
+            if event["pairs"] and not self._partner:
+                raise KitError(f"the tournament {self._slug} is for pairs; name yours with --partner")
+            body = {"players": [self._ledger.player, self._partner]} if self._partner else {}
+            entrant = self._client.request("POST", f"{self._path}/entrants", body)
+        self._say(f"Entered as {entrant['name']}: {self._client.server}{self._path}")
 
     def advance(self) -> None:
+        if self._ledger.playing:
+            # An event's report is costly, and can wait until the bot is idle.
+            return
         event = self._client.request("GET", self._path)
         self._rest(CHECK_SECONDS)
+        entrant = self._entrant(event)
         if event["status"] == "cancelled":
             raise KitError(f"the tournament {self._slug} was cancelled")
+        if entrant is None or entrant["status"] in ("withdrawn", "disqualified"):
+            status = entrant["status"] if entrant else "no longer entered"
+            raise KitError(f"{self._ledger.player} is {status} in {self._slug}; the event's log says why")
         if event["status"] == "finished":
-            self._say(_table(list(self._client.rows(f"{self._path}/standings"))))
+            standings = list(self._client.rows(f"{self._path}/standings"))
+            self._say(f"Final standings of {self._slug}\n{_table(standings, event['tie_breaks'])}")
             self.exhausted = True
+        elif (stage := _stage(event, entrant)) != self._stage:
+            self._stage = stage
+            self._say(stage)
+
+    def end(self) -> None:
+        # Withdrawing cannot be undone, and the author may only be restarting the bot.
+        if not self.exhausted:
+            self._say(f"Still entered in {self._slug}: run again soon, or its games are lost on the clock.")
+
+    def _entrant(self, event: Json) -> Json | None:
+        ours = [entrant for entrant in event["entrants"] if self._ledger.player in entrant["players"]]
+        # Several players may each have proposed a pair with this one.
+        return max(ours, key=lambda entrant: entrant["status"] == "active", default=None)
 
 
-def _table(standings: list[Json]) -> str:
-    return "\n".join(f"{row['rank']:4}. {row['player']:30} {row['points']:g}" for row in standings)
+def _stage(event: Json, entrant: Json) -> str:
+    if entrant["status"] == "proposed":
+        return f"Waiting for {entrant['awaiting']} to enter the same pair."
+    if event["status"] == "open":
+        return f"Waiting for the start{' at ' + event['starts_at'] if event['starts_at'] else ''}."
+    if event["status"] == "paused":
+        return "The tournament is paused."
+    if not entrant["contending"]:
+        return "Knocked out; waiting for the final standings."
+    return f"Round {event['current_round']} of {event['round_count']}"
+
+
+def _table(standings: list[Json], tie_breaks: Sequence[str]) -> str:
+    columns = ["rank", "player", "points", *tie_breaks]
+    rows = [columns, *([str(row[column]) for column in columns] for row in standings)]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

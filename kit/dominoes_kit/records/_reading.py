@@ -36,7 +36,7 @@ def _records(file: TextIO, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _values(text: str, name: str, first_line: int) -> Iterator[object]:
-    decoder, position, text = json.JSONDecoder(), 0, text.rstrip()
+    decoder, position, text = json.JSONDecoder(parse_float=_number), 0, text.rstrip()
     while (gap := _WHITESPACE.match(text, position)) and gap.end() < len(text):
         try:
             value, position = decoder.raw_decode(text, gap.end())
@@ -48,3 +48,9 @@ def _values(text: str, name: str, first_line: int) -> Iterator[object]:
         except (RecursionError, ValueError) as error:
             raise RecordError(f"{name} holds JSON that is not a record of a game") from error
         yield value
+
+
+def _number(text: str) -> float:
+    # A data frame writes 5 back as 5.0.
+    number = float(text)
+    return int(number) if number.is_integer() else number
