@@ -16,7 +16,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 # In order of priority. Search has workers of its own, so that timeouts never wait for it.
 QUEUES_BY_WORKER = {"clocks": ("clocks", "house", "events"), "search": ("search",)}
-TASK_MODULES = ("accounts.tasks", "games.tasks", "ladders.tasks")
+TASK_MODULES = ("accounts.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
 
 
 def create_app(set_as_current: bool = True) -> Celery:

@@ -76,10 +76,9 @@ def winner(ranks: Sequence[int]) -> int | None:
     return ranks.index(1) if ranks.count(1) == 1 else None
 
 
-def differences(games: Sequence[GameShowings], sides: int) -> tuple[Fraction, ...]:
-    """Each entrant's score over the games, less the mean of its opponents'."""
-    totals = [sum(game[index].score for game in games) for index in range(sides)]
-    return tuple(total - Fraction(sum(totals) - total, max(sides - 1, 1)) for total in totals)
+def differences(scores: Sequence[int]) -> tuple[Fraction, ...]:
+    """Each entrant's score less the mean of its opponents'."""
+    return tuple(score - Fraction(sum(scores) - score, max(len(scores) - 1, 1)) for score in scores)
 
 
 def judge(
@@ -96,18 +95,18 @@ def judge(
         return Verdict(ranks_by([0] * sides, forfeited))
     if len(games) < games_per_match:
         return None
-    no_shows = frozenset(
-        index
-        for index in range(sides)
-        if index not in forfeited
-        and any(game[index].missed for game in games)
-        and not any(game[index].moved for game in games)
-    )
+    may_go_on = len(games) < games_per_match + MAX_EXTRA_GAMES
+    seated = [index for index in range(sides) if index not in forfeited]
+    silent = [index for index in seated if not any(game[index].moved for game in games)]
+    no_shows = frozenset(index for index in silent if any(game[index].missed for game in games))
+    if may_go_on and silent == seated and 0 < len(no_shows) < len(seated):
+        # With one strike a game can be lost before the opponent is asked to move. Is it there?
+        return None
     out = no_shows.union(forfeited)
     ranks = ranks_by(_wins(games, sides, out), out)
     if not needs_winner or ranks.count(1) < 2:
         return Verdict(ranks, no_shows)
-    if len(games) < games_per_match + MAX_EXTRA_GAMES:
+    if may_go_on:
         return None
     return Verdict(ranks_by([-seed for seed in seeds], ()), by_seed=True)
 

@@ -32,4 +32,5 @@ urlpatterns = [
     path("bots/<str:name>/keys/<str:id>/rotate", keys.RotateKey.as_view()),
     path("schema", Schema.as_view(), name="schema"),
     path("", include("dominoes_service.api.ladders.urls")),
+    path("", include("dominoes_service.api.tournaments.urls")),
 ]

@@ -47,8 +47,12 @@ def test_an_entrant_that_comes_late_loses_only_the_game_it_missed():
     assert verdict((silent(2), Showing(1)), FIRST_WINS) == Verdict((1, 1))
 
 
-def test_an_entrant_that_was_never_asked_to_move_is_no_no_show():
-    assert verdict(*[(Showing(1, moved=False), silent(2))] * 2) == Verdict((1, 2), frozenset({1}))
+def test_an_entrant_that_was_never_asked_to_move_gets_a_game_in_which_to_show_up():
+    unasked = [(Showing(1, moved=False), silent(2))] * 2
+    assert verdict(*unasked) is None
+    assert verdict(*unasked, (Showing(1), silent(2))) == Verdict((1, 2), frozenset({1}))
+    assert verdict(*unasked, (silent(2), Showing(1, moved=False))) == Verdict((2, 2), frozenset({0, 1}))
+    assert verdict(*unasked * 6) == Verdict((1, 2), frozenset({1}))
 
 
 def test_a_forfeit_ends_a_match_of_two_but_not_a_larger_table():
@@ -59,7 +63,7 @@ def test_a_forfeit_ends_a_match_of_two_but_not_a_larger_table():
 
 
 def test_points_difference_is_against_the_mean_of_the_opponents():
-    assert differences([(Showing(1, 100), Showing(2, 40), Showing(3, 10))], 3) == (75, -15, -60)
+    assert differences([100, 40, 10]) == (75, -15, -60)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 from collections.abc import Mapping
 
 from tournaments.formats.elimination import DoubleElimination, SingleElimination
-from tournaments.formats.format import Format
+from tournaments.formats.format import MAX_ENTRANTS, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 
-__all__ = ["FORMATS", "SWISS", "Format"]
+__all__ = ["FORMATS", "MAX_ENTRANTS", "SWISS", "Format"]
 
 SWISS = "swiss"
 

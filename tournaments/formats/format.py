@@ -3,10 +3,13 @@ from abc import ABC, abstractmethod
 from tournaments.history import History, Pairing
 from tournaments.standings import TIE_BREAKS, Standing, rank_entrants
 
+MAX_ENTRANTS = 512
+
 
 class Format(ABC):
     """A way of pairing rounds. Every method is a pure function of the history."""
 
+    most_entrants = MAX_ENTRANTS
     bye_points = 1
     tie_breaks: tuple[str, ...] = TIE_BREAKS
     seats_larger_tables = False

@@ -9,6 +9,7 @@ def rounds_to_meet_everyone(entrant_count: int) -> int:
 class RoundRobin(Format):
     """Berger's tables: the last seed stays put while the others go round a circle."""
 
+    most_entrants = 64
     bye_points = 0
     pairs_by_results = False
 

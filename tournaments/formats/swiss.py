@@ -28,7 +28,8 @@ class Swiss(Format):
         active = set(history.active)
         points = {row.entrant: row.points for row in self.standings(history) if row.entrant in active}
         byes = history.byes()
-        resting = sorted(reversed(points), key=lambda entrant: byes[entrant])[: len(points) % history.sides]
+        lowest_first = list(points)[::-1]
+        resting = sorted(lowest_first, key=lambda entrant: byes[entrant])[: len(points) % history.sides]
         ranked = [entrant for entrant in points if entrant not in resting]
         order = _ideal_order(ranked, points, history.sides)
         leads = _leads(history)

@@ -1,0 +1,155 @@
+"""Entering, inviting, seeding and leaving."""
+
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from dominoes_service.api.auth import IsPlayer, Reading, caller
+from dominoes_service.api.codec import JSON, Parser
+from dominoes_service.api.paging import only_page
+from dominoes_service.api.reading import StrictShape, read_body, read_query
+from dominoes_service.api.tournaments import replies
+from dominoes_service.api.tournaments.directing import Reason, Remark
+from dominoes_service.api.tournaments.events import IsDirector
+from tournaments import actions, queries
+from tournaments.formats import MAX_ENTRANTS
+from tournaments.models import MAX_NAME_LENGTH, Entrant
+
+
+def _names(most: int, **kwargs: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=100), max_length=most, **kwargs)
+
+
+class TournamentEntry(StrictShape):
+    """Empty for the caller itself."""
+
+    player = serializers.CharField(max_length=100, required=False, help_text="Your bot; a director: anyone.")
+    players = _names(2, min_length=1, required=False, help_text="A pair.")
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False, help_text="The pair's name.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "player" in attrs:
+            if "players" in attrs:
+                raise serializers.ValidationError({"player": ["Give player or players, not both."]})
+            attrs["players"] = [attrs.pop("player")]
+        return attrs
+
+
+class EntrantSheet(StrictShape):
+    csv = serializers.CharField(trim_whitespace=False, help_text="With a column headed `player`.")
+
+
+class PlayersToInvite(StrictShape):
+    players = _names(2 * MAX_ENTRANTS, min_length=1)
+
+
+class SeedOrder(StrictShape):
+    entrants = _names(MAX_ENTRANTS, help_text="Best first. Any left out follow in the order of entry.")
+
+
+class CSVParser(BaseParser):
+    media_type = "text/csv"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        return stream.read()
+
+
+def _listed(entrants: Iterable[Entrant]) -> Response:
+    return only_page([queries.entrant_report(entrant) for entrant in entrants])
+
+
+def _invited(slug: str) -> Response:
+    invited = queries.get_tournament(slug).invited.order_by("name_key")
+    return only_page([{"player": player.name} for player in invited])
+
+
+class Entrants(APIView):
+    permission_classes = [Reading | IsPlayer]
+
+    @extend_schema(summary="The entrants, in the order of entry", responses=replies.Entrants)
+    def get(self, request: Request, slug: str) -> Response:
+        return _listed(queries.entrants_of(queries.get_tournament(slug)))
+
+    @extend_schema(
+        summary="Enter",
+        description="201, or 200 if repeated. 202 while a pair waits for its other member to send the same.",
+        request=TournamentEntry,
+        responses=dict.fromkeys((200, 201, 202), replies.Entrant),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        entrant, is_new = actions.enter(caller(request), slug, **read_body(TournamentEntry, request))
+        status = 202 if entrant.awaiting else 201 if is_new else 200
+        return Response(queries.entrant_report(entrant), status=status)
+
+
+class OneEntrant(APIView):
+    @extend_schema(summary="Withdraw", parameters=[Remark], responses={204: None})
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        actions.withdraw(
+            caller(request), slug, name, **read_query(Remark, request) | read_body(Remark, request)
+        )
+        return Response(status=204)
+
+
+class Disqualify(APIView):
+    permission_classes = [IsDirector]
+
+    @extend_schema(summary="Disqualify an entrant", request=Reason, responses=replies.Entrant)
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        entrant = actions.disqualify(caller(request), slug, name, **read_body(Reason, request))
+        return Response(queries.entrant_report(entrant))
+
+
+class Import(APIView):
+    permission_classes = [IsDirector]
+    parser_classes = [Parser, CSVParser]
+
+    @extend_schema(
+        summary="Enter every row of a CSV file, or none",
+        request={JSON: EntrantSheet, CSVParser.media_type: OpenApiTypes.STR},
+        responses=replies.Entrants,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        body: object = request.data
+        data = body if isinstance(body, bytes) else read_body(EntrantSheet, request)["csv"].encode()
+        return _listed(actions.import_entrants(caller(request), slug, data))
+
+
+class Seeds(APIView):
+    permission_classes = [IsDirector]
+
+    @extend_schema(summary="Seed by hand", request=SeedOrder, responses=replies.Entrants)
+    def put(self, request: Request, slug: str) -> Response:
+        actions.set_seeds(caller(request), slug, read_body(SeedOrder, request)["entrants"])
+        return _listed(queries.seeded_field(queries.get_tournament(slug)).entrants.values())
+
+
+class Invitations(APIView):
+    permission_classes = [Reading | IsDirector]
+
+    @extend_schema(summary="Who is invited", responses=replies.Invitations)
+    def get(self, request: Request, slug: str) -> Response:
+        return _invited(slug)
+
+    @extend_schema(summary="Invite players", request=PlayersToInvite, responses=replies.Invitations)
+    def post(self, request: Request, slug: str) -> Response:
+        actions.invite(caller(request), slug, read_body(PlayersToInvite, request)["players"])
+        return _invited(slug)
+
+
+class OneInvitation(APIView):
+    permission_classes = [IsDirector]
+
+    @extend_schema(summary="Take back an invitation", responses={204: None})
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        actions.uninvite(caller(request), slug, name)
+        return Response(status=204)

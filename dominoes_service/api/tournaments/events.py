@@ -1,0 +1,160 @@
+"""Creating, reading and changing tournaments."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from dominoes_service.api.auth import Reading, caller, staff_with
+from dominoes_service.api.paging import Paging, only_page
+from dominoes_service.api.reading import AskedClock, Shape, StrictShape, read_body, read_query
+from dominoes_service.api.tournaments import replies
+from tournaments import actions, queries
+from tournaments.formats import FORMATS
+from tournaments.models import LogEntry, Tournament
+
+IsDirector = staff_with(queries.DIRECTING)
+
+
+class TournamentSettings(serializers.ModelSerializer[Tournament], StrictShape):
+    """A setting that is null gets its default."""
+
+    options = serializers.DictField(required=False, allow_null=True)
+    clock = AskedClock(required=False, allow_null=True)
+
+    class Meta:
+        model = Tournament
+        fields = actions.SETTINGS
+        extra_kwargs = {
+            "name": {"required": False},
+            "table_size": {"allow_null": True},
+            "games_per_match": {"allow_null": True},
+            "ladder": {"allow_null": True},
+        }
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        empty: dict[str, Any] = {"options": {}, "clock": {}, "ladder": ""}
+        return attrs | {name: value for name, value in empty.items() if attrs.get(name, value) is None}
+
+
+class TournamentToMake(TournamentSettings):
+    slug = serializers.RegexField(r"^[A-Za-z0-9_-]+$", max_length=50)
+
+    class Meta(TournamentSettings.Meta):
+        fields = ("slug", *actions.SETTINGS)  # type: ignore[assignment]
+
+
+class TournamentChanges(TournamentSettings):
+    class Meta(TournamentSettings.Meta):
+        extra_kwargs = TournamentSettings.Meta.extra_kwargs | {
+            "format": {"required": False},
+            "variant": {"required": False},
+        }
+
+
+class TournamentFilter(Shape):
+    status = serializers.ChoiceField(Tournament.Status.values, required=False)
+    format = serializers.ChoiceField(list(FORMATS), required=False)
+
+
+def tournament_reply(slug: str, status: int = 200) -> Response:
+    return Response(queries.tournament_report(queries.get_tournament(slug)), status=status)
+
+
+class Tournaments(GenericAPIView[Tournament]):
+    permission_classes = [Reading | IsDirector]
+    queryset = Tournament.objects.none()
+
+    @extend_schema(
+        summary="List tournaments, newest first",
+        parameters=[TournamentFilter],
+        responses=replies.TournamentSummary(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        paging, wanted = Paging(), read_query(TournamentFilter, request)
+        page = paging.paginate_queryset(queries.list_tournaments().filter(**wanted), request)
+        return paging.get_paginated_response([queries.summary_report(t, t.entrant_count) for t in page])
+
+    @extend_schema(
+        summary="Create a tournament", request=TournamentToMake, responses={201: replies.Tournament}
+    )
+    def post(self, request: Request) -> Response:
+        tournament = actions.create_tournament(caller(request), **read_body(TournamentToMake, request))
+        return tournament_reply(tournament.slug, 201)
+
+
+class OneTournament(APIView):
+    permission_classes = [Reading | IsDirector]
+
+    @extend_schema(summary="A tournament with its entrants and rounds", responses=replies.Tournament)
+    def get(self, request: Request, slug: str) -> Response:
+        return tournament_reply(slug)
+
+    @extend_schema(summary="Change its settings", request=TournamentChanges, responses=replies.Tournament)
+    def patch(self, request: Request, slug: str) -> Response:
+        actions.edit_tournament(caller(request), slug, **read_body(TournamentChanges, request))
+        return tournament_reply(slug)
+
+    @extend_schema(summary="Delete a tournament that never started", responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        actions.delete_tournament(caller(request), slug)
+        return Response(status=204)
+
+
+class Standings(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="The standings", responses=replies.page_of(replies.TournamentStanding))
+    def get(self, request: Request, slug: str) -> Response:
+        return only_page(queries.standings_report(queries.get_tournament(slug)))
+
+
+class Results(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="Every match", responses=replies.page_of(replies.Match))
+    def get(self, request: Request, slug: str) -> Response:
+        return only_page(queries.match_reports(queries.get_tournament(slug)))
+
+
+class Sheet(APIView):
+    permission_classes = [AllowAny]
+    table = ""
+
+    @extend_schema(summary="The same for a spreadsheet", responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        tournament = queries.get_tournament(slug)
+        _, as_csv = queries.EXPORTS[self.table]
+        headers = {"Content-Disposition": f'attachment; filename="{tournament.slug}-{self.table}.csv"'}
+        return HttpResponse(as_csv(tournament), content_type="text/csv; charset=utf-8", headers=headers)
+
+
+class Waiting(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        summary="What each undecided match waits for", responses=replies.page_of(replies.MatchWait)
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        return only_page(queries.waiting_report(queries.get_tournament(slug)))
+
+
+class Log(GenericAPIView[LogEntry]):
+    permission_classes = [AllowAny]
+    queryset = LogEntry.objects.none()
+
+    @extend_schema(
+        summary="What directors and the service did, newest first",
+        responses=replies.TournamentLogEntry(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        paging = Paging()
+        page = paging.paginate_queryset(queries.log_of(queries.get_tournament(slug)), request)
+        return paging.get_paginated_response([queries.log_report(entry) for entry in page])

@@ -1,0 +1,151 @@
+"""The shapes of `tournaments.queries.reports`, for the OpenAPI schema."""
+
+from typing import Any
+
+from drf_spectacular.utils import inline_serializer
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateTimeField,
+    DictField,
+    FloatField,
+    IntegerField,
+    ListField,
+)
+
+from dominoes_service.api.reading import Shape
+from dominoes_service.api.replies import Clock
+from tournaments import models
+from tournaments.formats import FORMATS
+from tournaments.history import FINAL, LOSERS, WINNERS
+from tournaments.standings import TIE_BREAKS
+
+
+class TournamentSummary(Shape):
+    slug = CharField()
+    name = CharField()
+    format = ChoiceField(list(FORMATS))
+    status = ChoiceField(models.Tournament.Status.values)
+    variant = CharField()
+    options = DictField()
+    clock = Clock()
+    table_size = IntegerField()
+    pairs = BooleanField(help_text="Whether the entrants are pairs.")
+    games_per_match = IntegerField()
+    registration = ChoiceField(models.Tournament.Registration.values)
+    max_entrants = IntegerField(allow_null=True)
+    max_per_owner = IntegerField(allow_null=True)
+    seeding = ChoiceField(models.Tournament.Seeding.values)
+    ladder = CharField(allow_null=True)
+    room_wait = IntegerField()
+    no_show_limit = IntegerField()
+    tie_breaks = ListField(child=ChoiceField(TIE_BREAKS), help_text="In the order in which they apply.")
+    entrant_count = IntegerField()
+    current_round = IntegerField(help_text="0 before the first.")
+    round_count = IntegerField(help_text="Before the start, for the entrants so far.")
+    starts_at = DateTimeField(allow_null=True)
+    created_at = DateTimeField()
+    started_at = DateTimeField(allow_null=True)
+    finished_at = DateTimeField(allow_null=True)
+
+
+class Entrant(Shape):
+    name = CharField()
+    players = ListField(child=CharField())
+    seed = IntegerField(allow_null=True)
+    status = ChoiceField(models.Entrant.Status.values)
+    awaiting = CharField(allow_null=True, help_text="The member of a proposed pair who has yet to agree.")
+
+
+class TournamentEntrant(Entrant):
+    contending = BooleanField(help_text="Whether it may still be given a match.")
+
+
+class MatchPairing(Shape):
+    bracket = ChoiceField([WINNERS, LOSERS, FINAL], allow_null=True)
+    position = IntegerField(help_text="Within its round and bracket, from 0.")
+    players = ListField(child=CharField(), help_text="Entrants' names; one for a bye.")
+
+
+class Match(MatchPairing):
+    id = CharField()
+    round = IntegerField()
+    games = ListField(child=CharField())
+    void_games = ListField(child=CharField(), help_text="Aborted, or set aside by a replay.")
+    wins = ListField(child=IntegerField())
+    scores = ListField(child=IntegerField())
+    forfeits = ListField(child=ChoiceField(models.Place.Forfeit.values, allow_null=True))
+    decided_by = ChoiceField(models.Match.Decision.values, allow_null=True)
+    ranks = ListField(child=IntegerField(), allow_null=True, help_text="A forfeit has the last rank.")
+    points = ListField(child=FloatField(), allow_null=True)
+    winner = CharField(allow_null=True)
+
+
+class Round(Shape):
+    number = IntegerField()
+    matches = Match(many=True)
+
+
+class Tournament(TournamentSummary):
+    winner = CharField(allow_null=True, help_text="Once it is finished, unless first place is shared.")
+    entrants = TournamentEntrant(many=True)
+    rounds = Round(many=True)
+
+
+class TournamentStanding(Shape):
+    rank = IntegerField()
+    player = CharField(help_text="The entrant's name.")
+    points = FloatField()
+    buchholz = FloatField()
+    sonneborn_berger = FloatField()
+    head_to_head = FloatField()
+    points_difference = FloatField()
+    wins = IntegerField()
+    ties = IntegerField()
+    losses = IntegerField()
+    byes = IntegerField()
+    seed = IntegerField(allow_null=True)
+    status = ChoiceField(models.Entrant.Status.values)
+    players = ListField(child=CharField())
+
+
+class TournamentLogEntry(Shape):
+    at = DateTimeField()
+    by = CharField(allow_null=True, help_text="Null for the service itself.")
+    action = ChoiceField(models.LogEntry.Action.values)
+    detail = CharField()
+    reason = CharField(allow_null=True)
+
+
+class MatchWait(Shape):
+    match = CharField()
+    round = IntegerField()
+    players = ListField(child=CharField())
+    waiting_for = ChoiceField(["game", "room", "resume", "start"])
+    game = CharField(allow_null=True)
+    detail = CharField()
+
+
+class PreviewedMatch(MatchPairing):
+    seeds = ListField(child=IntegerField())
+
+
+class RoundPreview(Shape):
+    round = IntegerField(allow_null=True, help_text="Null if no round follows.")
+    provisional = BooleanField(help_text="It supposes that higher seeds take the undecided matches.")
+    matches = PreviewedMatch(many=True)
+
+
+class TournamentInvitation(Shape):
+    player = CharField()
+
+
+def page_of(shape: type[Shape]) -> Any:
+    """For a list that comes whole, from a view that has no paginator to describe it."""
+    fields: dict[str, Any] = {"results": shape(many=True), "next": CharField(allow_null=True)}
+    return inline_serializer(f"{shape.__name__}List", fields)
+
+
+Entrants = page_of(Entrant)
+Invitations = page_of(TournamentInvitation)

@@ -1,0 +1,32 @@
+from django.urls import include, path
+
+from dominoes_service.api.tournaments import directing, entrants, events
+
+_of_one = [
+    path("standings", events.Standings.as_view()),
+    path("standings.csv", events.Sheet.as_view(table="standings")),
+    path("results", events.Results.as_view()),
+    path("results.csv", events.Sheet.as_view(table="results")),
+    path("waiting", events.Waiting.as_view()),
+    path("log", events.Log.as_view()),
+    path("entrants", entrants.Entrants.as_view()),
+    path("entrants/<str:name>", entrants.OneEntrant.as_view()),
+    path("entrants/<str:name>/disqualify", entrants.Disqualify.as_view()),
+    path("import", entrants.Import.as_view()),
+    path("seeds", entrants.Seeds.as_view()),
+    path("invitations", entrants.Invitations.as_view()),
+    path("invitations/<str:name>", entrants.OneInvitation.as_view()),
+    path("preview", directing.Preview.as_view()),
+    path("start", directing.Start.as_view()),
+    path("pause", directing.Pause.as_view()),
+    path("resume", directing.Resume.as_view()),
+    path("cancel", directing.Cancel.as_view()),
+    path("matches/<str:id>/correct", directing.Correct.as_view()),
+    path("matches/<str:id>/replay", directing.Replay.as_view()),
+]
+
+urlpatterns = [
+    path("tournaments", events.Tournaments.as_view()),
+    path("tournaments/<str:slug>", events.OneTournament.as_view()),
+    path("tournaments/<str:slug>/", include(_of_one)),
+]

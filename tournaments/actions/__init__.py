@@ -1,0 +1,37 @@
+from tournaments.actions.corrections import correct_match, replay_match
+from tournaments.actions.leaving import disqualify, withdraw
+from tournaments.actions.locking import require_director
+from tournaments.actions.registration import enter, import_entrants, invite, set_seeds, uninvite
+from tournaments.actions.running import advance, cancel, pause, resume, start
+from tournaments.actions.setup import (
+    SETTINGS,
+    SETTINGS_AFTER_START,
+    create_tournament,
+    delete_tournament,
+    edit_tournament,
+    resolve_settings,
+)
+
+__all__ = [
+    "SETTINGS",
+    "SETTINGS_AFTER_START",
+    "advance",
+    "cancel",
+    "correct_match",
+    "create_tournament",
+    "delete_tournament",
+    "disqualify",
+    "edit_tournament",
+    "enter",
+    "import_entrants",
+    "invite",
+    "pause",
+    "replay_match",
+    "require_director",
+    "resolve_settings",
+    "resume",
+    "set_seeds",
+    "start",
+    "uninvite",
+    "withdraw",
+]

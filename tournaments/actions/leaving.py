@@ -1,0 +1,75 @@
+"""Withdrawal and disqualification. Decided matches stand; an undecided one is forfeited."""
+
+from contextlib import suppress
+
+from accounts.models import Player
+from accounts.queries import find_player
+from accounts.refusals import Refusal
+from games.actions import release_seats, resign
+from tournaments.actions.locking import directed, locked, log, require_reason, require_status
+from tournaments.actions.settling import settle
+from tournaments.models import UNDER_WAY, Entrant, LogEntry, Tournament
+from tournaments.queries import find_entrant, get_entrant, is_director, overdue_withdrawals, speaks_for
+
+
+def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
+    """Before the start the entry is removed, and can be made again. Leaving twice is harmless."""
+    with locked(slug) as tournament:
+        player = find_player(name)
+        if find_entrant(tournament, name) is None and player and speaks_for(by, player):
+            return
+        entrant = get_entrant(tournament, name)
+        directing = is_director(by)
+        if not directing and not any(speaks_for(by, member) for member in entrant.members):
+            raise Refusal("forbidden", "Only the entrant, its owner or a director may withdraw it.")
+        if entrant.status in (Entrant.Status.WITHDRAWN, Entrant.Status.DISQUALIFIED):
+            return
+        require_status(tournament, Tournament.Status.OPEN, *UNDER_WAY)
+        if directing or tournament.started_at:
+            log(tournament, LogEntry.Action.WITHDRAWN, f"{entrant.name} was withdrawn.", by, reason)
+        _remove(tournament, entrant, Entrant.Status.WITHDRAWN)
+
+
+def disqualify(by: Player, slug: str, name: str, reason: str) -> Entrant:
+    """The entrant ranks last and cannot enter again. This works after the finish too."""
+    with directed(slug, by, Tournament.Status.OPEN, *UNDER_WAY, Tournament.Status.FINISHED) as tournament:
+        require_reason(reason)
+        entrant = get_entrant(tournament, name)
+        if entrant.status == Entrant.Status.PROPOSED:
+            raise Refusal("wrong_state", f"{entrant.name} is only proposed. Withdraw it instead.")
+        if entrant.status != Entrant.Status.DISQUALIFIED:
+            log(tournament, LogEntry.Action.DISQUALIFIED, f"{entrant.name} was disqualified.", by, reason)
+            _remove(tournament, entrant, Entrant.Status.DISQUALIFIED)
+        return entrant
+
+
+def withdraw_next_overdue(slug: str) -> bool:
+    """Withdraw one entrant that is banned, deleted or too often absent. One, to lock only one game."""
+    with locked(slug) as tournament:
+        if tournament.finished_at:
+            return False
+        for entrant, reason in overdue_withdrawals(tournament).items():
+            log(tournament, LogEntry.Action.WITHDRAWN, f"{entrant.name} was withdrawn.", reason=reason)
+            _remove(tournament, entrant, Entrant.Status.WITHDRAWN)
+            return True
+        return False
+
+
+def _remove(tournament: Tournament, entrant: Entrant, status: str) -> None:
+    if status == Entrant.Status.WITHDRAWN and not tournament.started_at:
+        entrant.delete()
+        return
+    entrant.status = status
+    entrant.save(update_fields=["status"])
+    release_seats(tournament.organiser, [player.pk for player in entrant.members])
+    # A house bot may sit on several sides, so it cannot resign for one.
+    resigner = next((player for player in entrant.members if player.kind != Player.Kind.HOUSE), None)
+    for place in entrant.places.filter(rank=None, forfeit=""):
+        # A match whose last game has just ended was played out, and stands.
+        if match := settle(tournament, place.match_id):
+            place.forfeit = status
+            place.save(update_fields=["forfeit"])
+            if match.live_game and resigner:
+                with suppress(Refusal):  # It ended this instant.
+                    resign(match.live_game.game.public_id, resigner)
+            settle(tournament, match.pk)

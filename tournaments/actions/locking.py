@@ -1,0 +1,51 @@
+"""What every change to a tournament goes through: its lock, the checks on who and when, and its log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from accounts.models import Player
+from accounts.refusals import Refusal
+from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
+from tournaments.queries import get_tournament, is_director
+
+
+@contextmanager
+def locked(slug: str) -> Iterator[Tournament]:
+    """Take this before any player's or game's lock."""
+    with transaction.atomic():
+        yield get_tournament(slug, Tournament.objects.select_for_update(no_key=True))
+
+
+@contextmanager
+def directed(slug: str, by: Player, *statuses: str) -> Iterator[Tournament]:
+    require_director(by)
+    with locked(slug) as tournament:
+        require_status(tournament, *statuses)
+        yield tournament
+
+
+def require_director(by: Player) -> None:
+    if not is_director(by):
+        raise Refusal("forbidden", "Only a tournament director may do this, with an account key.")
+
+
+def require_status(tournament: Tournament, *statuses: str) -> None:
+    if tournament.status not in statuses:
+        allowed = " or ".join(statuses)
+        raise Refusal(
+            "wrong_state", f"This tournament is {tournament.status}. That needs one that is {allowed}."
+        )
+
+
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise Refusal.invalid({"reason": ["Give a reason. It goes into the tournament's log."]})
+
+
+def log(tournament: Tournament, action: str, detail: str, by: Player | None = None, reason: str = "") -> None:
+    reason = " ".join(reason.split())
+    if len(reason) > MAX_REASON_LENGTH or not reason.isprintable():
+        raise Refusal.invalid({"reason": [f"Use at most {MAX_REASON_LENGTH} printable characters."]})
+    LogEntry.objects.create(tournament=tournament, action=action, detail=detail, by=by, reason=reason)

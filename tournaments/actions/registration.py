@@ -1,0 +1,223 @@
+"""Getting into a tournament: entries, pairs' agreement, invitations, imports and seeds."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from accounts.actions import refuse_banned
+from accounts.models import Player
+from accounts.queries import find_player
+from accounts.refusals import Refusal
+from tournaments.actions.locking import directed, locked, log
+from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
+from tournaments.queries import entrant_key, entrants_of, find_entrant, is_director, speaks_for
+from tournaments.spreadsheets import EntrantRow, UnreadableSheet, read_entrants
+
+OPEN = Tournament.Status.OPEN
+
+
+def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") -> tuple[Entrant, bool]:
+    """The entrant, and whether it is new. A pair is only proposed until both members have asked."""
+    refuse_banned(by)
+    with locked(slug) as tournament:
+        members = _named_players(players) if players else [by]
+        entrant, is_new = _enter(tournament, by, members, name)
+        if is_new and is_director(by):
+            log(tournament, LogEntry.Action.ENTERED, f"{entrant.name} was entered.", by)
+        return entrant, is_new
+
+
+def import_entrants(by: Player, slug: str, data: bytes) -> list[Entrant]:
+    """Enter every row of a CSV file or, naming each bad row, none."""
+    with directed(slug, by, OPEN) as tournament:
+        try:
+            rows = read_entrants(data)
+        except UnreadableSheet as error:
+            raise Refusal.invalid({"csv": [str(error)]}) from None
+        if len(rows) > tournament.entrant_limit:
+            limit = f"It has {len(rows)} rows, and the tournament takes {tournament.entrant_limit} entrants."
+            raise Refusal.invalid({"csv": [limit]})
+        imported: dict[Entrant, EntrantRow] = {}
+        errors = {}
+        for row in rows:
+            try:
+                with transaction.atomic():
+                    imported[_import_row(tournament, by, row, imported)] = row
+            except Refusal as refusal:
+                errors[f"row {row.number}"] = [*chain(*refusal.errors.values())] or [refusal.detail]
+        if errors:
+            raise Refusal.invalid(errors)
+        log(tournament, LogEntry.Action.ENTERED, f"Entrants imported from a file: {len(imported)}.", by)
+        if seeds := {entrant: row.seed for entrant, row in imported.items() if row.seed}:
+            _seed_by_hand(tournament, by, seeds)
+        return list(imported)
+
+
+def set_seeds(by: Player, slug: str, names: Sequence[str]) -> None:
+    """Seed by hand, best first. Entrants left out follow in the order of their entry."""
+    with directed(slug, by, OPEN) as tournament:
+        seeds: dict[Entrant, int] = {}
+        errors = []
+        for name in names:
+            entrant = find_entrant(tournament, name)
+            if entrant is None or entrant.status != Entrant.Status.ACTIVE:
+                errors.append(f"No entrant is named {name!r}.")
+            elif entrant in seeds:
+                errors.append(f"{entrant.name} is listed twice.")
+            else:
+                seeds[entrant] = len(seeds) + 1
+        if errors:
+            raise Refusal.invalid({"entrants": errors})
+        _seed_by_hand(tournament, by, seeds)
+
+
+def invite(by: Player, slug: str, names: Sequence[str]) -> None:
+    with directed(slug, by, OPEN) as tournament:
+        invited = set(tournament.invited.all())
+        if new := [player for player in dict.fromkeys(_named_players(names)) if player not in invited]:
+            tournament.invited.add(*new)
+            log(tournament, LogEntry.Action.INVITED, f"Invited: {', '.join(map(str, new))}.", by)
+
+
+def uninvite(by: Player, slug: str, name: str) -> None:
+    """An entry that the player has already made stays."""
+    with directed(slug, by, OPEN) as tournament:
+        player = find_player(name)
+        if player is None or not tournament.invited.contains(player):
+            raise Refusal("not_found", "No player of that name is invited.")
+        tournament.invited.remove(player)
+        log(tournament, LogEntry.Action.UNINVITED, f"{player.name} is no longer invited.", by)
+
+
+def _named_players(names: Sequence[str]) -> list[Player]:
+    players, errors = [], []
+    for name in names:
+        player = find_player(name)
+        if player is None or player.retired:
+            errors.append(f"No player is named {name[:40]!r}.")
+        elif player.banned:
+            errors.append(f"{player.name} is banned.")
+        else:
+            players.append(player)
+    if errors:
+        raise Refusal.invalid({"players": errors})
+    return players
+
+
+def _enter(tournament: Tournament, by: Player, members: list[Player], name: str) -> tuple[Entrant, bool]:
+    directing = is_director(by)
+    outsiders = [player for player in members if player.kind != Player.Kind.HOUSE]
+    unasked = [] if directing else [player for player in outsiders if not speaks_for(by, player)]
+    if not directing and unasked == outsiders:
+        raise Refusal("forbidden", "Only a director may enter a player who is not you or your bot.")
+    name = " ".join(name.split()) if tournament.for_pairs else ""
+    _check_shape(tournament, members, name)
+    same = next((e for e in _with_any_of(tournament, members) if _is_same(e, members, name)), None)
+    if same and same.status == Entrant.Status.ACTIVE and not tournament.finished_at:
+        return same, False
+    if tournament.status != OPEN:
+        raise Refusal("wrong_state", f"This tournament is {tournament.status}, so entries are closed.")
+    if not directing:
+        _check_invited(tournament, outsiders)
+    _check_not_entered(tournament, outsiders)
+    _check_limits(tournament, outsiders)
+    if same and same.status == Entrant.Status.PROPOSED:
+        if same.awaiting in unasked:
+            return same, False
+        name, members, unasked = same.name, same.members, []
+    _drop_proposals(tournament, [player for player in outsiders if player not in unasked], bool(unasked))
+    name = name or "+".join(player.name for player in members)
+    if tournament.entrants.filter(name_key=entrant_key(name)).exists():
+        raise Refusal("name_taken", f"An entrant is named {name} already.")
+    entrant = tournament.entrants.create(
+        name=name,
+        name_key=entrant_key(name),
+        player=members[0],
+        partner=members[1] if tournament.for_pairs else None,
+        awaiting=unasked[0] if unasked else None,
+        status=Entrant.Status.PROPOSED if unasked else Entrant.Status.ACTIVE,
+    )
+    return entrant, True
+
+
+def _with_any_of(tournament: Tournament, players: Sequence[Player]) -> QuerySet[Entrant]:
+    return entrants_of(tournament).filter(Q(player__in=players) | Q(partner__in=players))
+
+
+def _is_same(entrant: Entrant, members: Sequence[Player], name: str) -> bool:
+    return set(entrant.members) == set(members) and (not name or entrant_key(name) == entrant.name_key)
+
+
+def _drop_proposals(tournament: Tournament, agreeing: Sequence[Player], only_proposing: bool) -> None:
+    """A player has one proposal out at a time. Entering ends those made to it as well."""
+    proposals = _with_any_of(tournament, agreeing).filter(status=Entrant.Status.PROPOSED)
+    (proposals.exclude(awaiting__in=agreeing) if only_proposing else proposals).delete()
+
+
+def _check_shape(tournament: Tournament, members: Sequence[Player], name: str) -> None:
+    if not tournament.for_pairs and len(members) != 1:
+        raise Refusal.invalid({"players": ["This tournament is for single players. Name one."]})
+    if tournament.for_pairs and len(members) != 2:
+        raise Refusal.invalid({"players": ["This tournament is for pairs. Name both players."]})
+    if len(members) > len(set(members)) and members[0].kind != Player.Kind.HOUSE:
+        raise Refusal.invalid({"players": ["Only a house bot can be its own partner."]})
+    # The name is a segment of an address.
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable() or "/" in name or name in (".", ".."):
+        raise Refusal.invalid({"name": [f"Use at most {MAX_NAME_LENGTH} printable characters, and no '/'."]})
+
+
+def _check_invited(tournament: Tournament, players: Sequence[Player]) -> None:
+    if tournament.registration == Tournament.Registration.INVITATION:
+        for player in players:
+            if not tournament.invited.contains(player):
+                raise Refusal("forbidden", f"This tournament is by invitation, and {player.name} has none.")
+
+
+def _check_not_entered(tournament: Tournament, players: Sequence[Player]) -> None:
+    if entrant := _with_any_of(tournament, players).exclude(status=Entrant.Status.PROPOSED).first():
+        player = next(player for player in players if player in entrant.members)
+        if entrant.status == Entrant.Status.DISQUALIFIED:
+            raise Refusal("forbidden", f"{player.name} is disqualified from this tournament.")
+        raise Refusal("wrong_state", f"{player.name} is entered already, in the pair {entrant.name}.")
+
+
+def _check_limits(tournament: Tournament, players: Sequence[Player]) -> None:
+    active = tournament.entrants.filter(status=Entrant.Status.ACTIVE)
+    if active.count() >= tournament.entrant_limit:
+        raise Refusal(
+            "at_capacity", f"This tournament is full: it takes {tournament.entrant_limit} entrants."
+        )
+    if limit := tournament.max_per_owner:
+        for player in players:
+            owned = active.filter(Q(player__owner=player.owner_id) | Q(partner__owner=player.owner_id))
+            if owned.count() >= limit:
+                raise Refusal(
+                    "at_capacity",
+                    f"The owner of {player.name} is at this tournament's limit of {limit} for one owner.",
+                )
+
+
+def _import_row(
+    tournament: Tournament, by: Player, row: EntrantRow, imported: dict[Entrant, EntrantRow]
+) -> Entrant:
+    if row.problem:
+        raise Refusal("invalid", row.problem)
+    entrant, _ = _enter(tournament, by, _named_players(row.players), row.name)
+    if entrant in imported:
+        raise Refusal("invalid", f"{entrant.name} is on row {imported[entrant].number} too.")
+    if twin := next((other for other in imported.values() if row.seed and other.seed == row.seed), None):
+        raise Refusal("invalid", f"Seed {row.seed} is on row {twin.number} too.")
+    return entrant
+
+
+def _seed_by_hand(tournament: Tournament, by: Player, seeds: dict[Entrant, int]) -> None:
+    tournament.entrants.update(seed=None)
+    for entrant, seed in seeds.items():
+        entrant.seed = seed
+    Entrant.objects.bulk_update(seeds, ["seed"])
+    tournament.seeding = Tournament.Seeding.MANUAL
+    tournament.save(update_fields=["seeding"])
+    order = ", ".join(entrant.name for entrant in sorted(seeds, key=seeds.__getitem__))
+    log(tournament, LogEntry.Action.SEEDED, f"Seeded by hand: {order or 'in the order of entry'}.", by)

@@ -1,0 +1,104 @@
+"""A tournament's course: start, pause, resume, cancel, and the step that moves it on unattended."""
+
+from django.utils import timezone
+
+from accounts.models import Player
+from accounts.refusals import Refusal
+from tournaments.actions.leaving import withdraw_next_overdue
+from tournaments.actions.locking import directed, locked, log
+from tournaments.actions.rounds import close, keep_seats, open_next_round
+from tournaments.actions.seating import start_games
+from tournaments.actions.settling import call_off_games, settle
+from tournaments.models import UNDER_WAY, Entrant, LogEntry, MatchGame, Tournament
+from tournaments.queries import get_tournament, obstacle_to_start, overdue_withdrawals, seeded_field
+
+Status = Tournament.Status
+
+
+def start(by: Player, slug: str) -> None:
+    with directed(slug, by, Status.OPEN) as tournament:
+        if obstacle := _start(tournament, by):
+            raise Refusal("wrong_state", f"This tournament cannot start. {obstacle}")
+    open_next_round(slug)
+
+
+def pause(by: Player, slug: str, reason: str = "") -> None:
+    """Games in progress go on and count. No new one starts, and no wait for room is counted."""
+    with directed(slug, by, Status.RUNNING) as tournament:
+        tournament.status = Status.PAUSED
+        tournament.save(update_fields=["status"])
+        tournament.matches.filter(decided_by="").update(wait_counted_at=None)
+        log(tournament, LogEntry.Action.PAUSED, "The tournament was paused.", by, reason)
+
+
+def resume(by: Player, slug: str, reason: str = "") -> None:
+    with directed(slug, by, Status.PAUSED) as tournament:
+        tournament.status = Status.RUNNING
+        tournament.save(update_fields=["status"])
+        log(tournament, LogEntry.Action.RESUMED, "The tournament was resumed.", by, reason)
+
+
+def cancel(by: Player, slug: str, reason: str = "") -> None:
+    with directed(slug, by, Status.OPEN, *UNDER_WAY) as tournament:
+        log(tournament, LogEntry.Action.CANCELLED, "The tournament was cancelled.", by, reason)
+        for match_id in _with_an_ended_game(tournament):
+            settle(tournament, match_id)
+        call_off_games(list(tournament.matches.filter(decided_by="")))
+        close(tournament, Status.CANCELLED)
+
+
+def advance(slug: str) -> None:
+    """Do all that is due. Each step is a transaction that checks again, so it can be cut off or raced."""
+    if get_tournament(slug).status == Status.OPEN:
+        _start_on_time(slug)
+    while (tournament := get_tournament(slug)).is_under_way:
+        for match_id in _with_an_ended_game(tournament):
+            with locked(slug) as current:
+                settle(current, match_id)
+        while overdue_withdrawals(tournament) and withdraw_next_overdue(slug):
+            pass
+        if tournament.status == Status.PAUSED:
+            return
+        if not open_next_round(slug):
+            start_games(tournament)
+            return
+
+
+def _with_an_ended_game(tournament: Tournament) -> list[int]:
+    unsettled = MatchGame.objects.filter(match__tournament=tournament, settled_at=None)
+    return list(unsettled.filter(game__finished_at__isnull=False).values_list("match", flat=True))
+
+
+def _start_on_time(slug: str) -> None:
+    with locked(slug) as tournament:
+        due = (
+            tournament.status == Status.OPEN
+            and tournament.starts_at
+            and tournament.starts_at <= timezone.now()
+        )
+        if due and (obstacle := _start(tournament, None)):
+            tournament.starts_at = None
+            tournament.save(update_fields=["starts_at"])
+            detail = "The tournament could not start at its set time, and stays open."
+            log(tournament, LogEntry.Action.NOT_STARTED, detail, reason=obstacle)
+
+
+def _start(tournament: Tournament, by: Player | None) -> str:
+    """Fix the seeds and start, or change nothing and say what stands in the way."""
+    field = seeded_field(tournament)
+    if obstacle := obstacle_to_start(tournament, len(field.entrants)):
+        return obstacle
+    for entrant, reason in overdue_withdrawals(tournament).items():
+        if entrant not in field.entrants.values():
+            log(tournament, LogEntry.Action.WITHDRAWN, f"{entrant.name} was withdrawn.", reason=reason)
+    tournament.entrants.exclude(pk__in=[entrant.pk for entrant in field.entrants.values()]).delete()
+    for seed, entrant in field.entrants.items():
+        entrant.seed = seed
+    Entrant.objects.bulk_update(field.entrants.values(), ["seed"])
+    tournament.status, tournament.started_at = Status.RUNNING, timezone.now()
+    tournament.round_count = tournament.system.round_count(field.history)
+    tournament.save(update_fields=["status", "started_at", "round_count"])
+    keep_seats(tournament, field)
+    detail = f"The tournament started with {len(field.entrants)} entrants."
+    log(tournament, LogEntry.Action.STARTED, detail, by)
+    return ""

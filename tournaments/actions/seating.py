@@ -1,0 +1,84 @@
+"""Starting each match's next game, or counting how long it waits for room."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from accounts.queries import get_player
+from accounts.refusals import Refusal
+from games.actions import arrange_game
+from games.queries.uptime import settled_at
+from tournaments import matches
+from tournaments.actions.locking import locked, log
+from tournaments.actions.settling import settle
+from tournaments.models import LogEntry, Match, MatchGame, Place, Tournament
+from tournaments.queries import places_without_room, undecided_matches
+
+UNRATED = "Tournament games are not rated."
+# Takes the seat of an entrant who has forfeited at a table where others play on.
+STAND_IN = "house-random"
+# Waits are counted at every sweep. A longer gap than this was an outage, and is charged to nobody.
+LONGEST_STEP_SECONDS = 2.5
+
+
+def start_games(tournament: Tournament) -> None:
+    undecided = list(undecided_matches(tournament))
+    # Only a replay can give an entrant two matches at once. They take turns.
+    busy = {entrant for match in undecided if match.live_game for entrant in _seated(match)}
+    ready = []
+    for match in undecided:
+        if not match.live_game and busy.isdisjoint(_seated(match)):
+            busy.update(_seated(match))
+            ready.append(match.pk)
+    # A transaction for each, so that players' locks are brief and always taken in order.
+    for match_id in ready:
+        with locked(tournament.slug) as current:
+            if current.status != Tournament.Status.RUNNING:
+                return
+            fresh = undecided_matches(current).filter(pk=match_id).first()
+            if fresh is None or fresh.live_game:
+                continue
+            if cramped := places_without_room(current, [fresh]):
+                _wait_for_room(current, fresh, cramped)
+            else:
+                with suppress(Refusal):  # Seated elsewhere or banned this instant: the next pass sees which.
+                    _start_game(current, fresh)
+
+
+def _seated(match: Match) -> list[int]:
+    return [place.entrant_id for place in match.lineup if not place.forfeit]
+
+
+def _start_game(tournament: Tournament, match: Match) -> None:
+    number = len(match.counted_games) + 1
+    members = [[get_player(STAND_IN)] if place.forfeit else place.entrant.members for place in match.lineup]
+    game = arrange_game(
+        tournament.rules,
+        matches.seating(members, number),
+        organiser=tournament.organiser,
+        unrated_reason=UNRATED,
+        clock=tournament.clock,
+    )
+    MatchGame.objects.create(match=match, game=game, number=number)
+    if match.wait_counted_at:
+        match.places.update(waited=0)
+        match.wait_counted_at = None
+        match.save(update_fields=["wait_counted_at"])
+
+
+def _wait_for_room(tournament: Tournament, match: Match, cramped: Collection[Place]) -> None:
+    # This clock stands still while the service cannot take the moves that would make room.
+    now, before = settled_at(), match.wait_counted_at
+    match.wait_counted_at = now
+    match.save(update_fields=["wait_counted_at"])
+    step = (now - before).total_seconds() if now and before else 0
+    if not 0 < step <= LONGEST_STEP_SECONDS:
+        return
+    for place in cramped:
+        place.waited += step
+        if place.waited >= tournament.room_wait:
+            place.forfeit = Place.Forfeit.NO_ROOM
+            reason = f"It had no room for a game in {tournament.room_wait} s."
+            log(tournament, LogEntry.Action.FORFEITED, f"{place} lost {match}.", reason=reason)
+        place.save(update_fields=["waited", "forfeit"])
+    if any(place.forfeit for place in cramped):
+        settle(tournament, match.pk)

@@ -1,0 +1,117 @@
+"""Creating a tournament and changing its settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from accounts.models import Player
+from accounts.refusals import Refusal
+from dominoes_kit import engine
+from ladders.models import Ladder
+from tournaments.actions.locking import directed, log, require_director, require_status
+from tournaments.formats import SWISS
+from tournaments.models import Entrant, LogEntry, Tournament
+from tournaments.queries import obstacle_to_start
+
+SETTINGS = (
+    *("name", "format", "variant", "options", "clock", "table_size", "games_per_match", "rounds"),
+    *("registration", "max_entrants", "max_per_owner", "seeding", "ladder", "starts_at"),
+    *("room_wait", "no_show_limit"),
+)
+SETTINGS_AFTER_START = ("name", "room_wait", "no_show_limit")
+
+
+def create_tournament(by: Player, slug: str, **settings: Any) -> Tournament:
+    require_director(by)
+    tournament = Tournament(slug=slug.strip().lower(), **settings)
+    resolve_settings(tournament)
+    try:
+        with transaction.atomic():
+            tournament.save()
+            log(tournament, LogEntry.Action.CREATED, "The tournament was created.", by)
+    except IntegrityError:
+        raise Refusal("name_taken", f"A tournament has the slug {tournament.slug}. Choose another.") from None
+    return tournament
+
+
+def edit_tournament(by: Player, slug: str, **changes: Any) -> Tournament:
+    with directed(slug, by, *Tournament.Status) as tournament:
+        before = {name: getattr(tournament, name) for name in SETTINGS}
+        if any(before[name] != changes[name] for name in changes.keys() - SETTINGS_AFTER_START):
+            require_status(tournament, Tournament.Status.OPEN)
+        if changes.get("variant", tournament.variant) != tournament.variant:
+            # These were resolved for the old variant.
+            changes = {"options": {}, "table_size": None, "games_per_match": None} | changes
+        for name, value in changes.items():
+            setattr(tournament, name, value)
+        resolve_settings(tournament)
+        tournament.save(update_fields=SETTINGS)
+        if changed := [name for name in SETTINGS if getattr(tournament, name) != before[name]]:
+            log(tournament, LogEntry.Action.EDITED, f"Settings changed: {', '.join(changed)}.", by)
+        return tournament
+
+
+def delete_tournament(by: Player, slug: str) -> None:
+    with directed(slug, by, *Tournament.Status) as tournament:
+        if tournament.started_at:
+            raise Refusal("wrong_state", "A tournament that has started is kept. It can be cancelled.")
+        tournament.delete()
+
+
+def resolve_settings(tournament: Tournament) -> None:
+    """Fill in the defaults, or refuse settings that cannot be played. Nothing is saved."""
+    tournament.name = tournament.name or tournament.slug
+    tournament.ladder = tournament.ladder.lower()
+    try:
+        tournament.clean_fields()
+    except ValidationError as error:
+        raise Refusal.invalid(error.message_dict) from None
+    rules = _rules(tournament)
+    tournament.variant, tournament.options = rules.variant, dict(rules.options)
+    tournament.table_size = rules.players
+    tournament.games_per_match = tournament.games_per_match or rules.sides
+    if errors := _conflicts(tournament):
+        raise Refusal.invalid({field: [message] for field, message in errors.items()})
+
+
+def _rules(tournament: Tournament) -> engine.Rules:
+    try:
+        size = tournament.table_size or min(engine.find_variant(tournament.variant).players)
+        rules = engine.make_rules(tournament.variant, size, tournament.options)
+    except engine.InvalidRules as error:
+        errors = {"table_size" if field == "players" else field: said for field, said in error.errors.items()}
+        raise Refusal.invalid(errors) from None
+    if rules.sides == size:
+        return rules
+    return engine.make_rules(rules.variant, size, {**rules.options, "teams": "fixed"})
+
+
+def _conflicts(tournament: Tournament) -> Mapping[str, str]:
+    errors = {}
+    system, sides = tournament.system, tournament.rules.sides
+    if not tournament.name.isprintable():
+        errors["name"] = "Use printable characters."
+    if sides > 2 and not system.seats_larger_tables:
+        errors["format"] = (
+            f"{tournament.format} needs two sides, and {tournament.variant} for {tournament.table_size} "
+            f"has {sides}. Only swiss seats such tables."
+        )
+    if tournament.rounds and tournament.format != SWISS:
+        errors["rounds"] = "Only a Swiss takes a number of rounds. Leave it out."
+    if tournament.entrant_limit > system.most_entrants:
+        errors["max_entrants"] = f"{tournament.format} takes at most {system.most_entrants} entrants."
+    elif obstacle := obstacle_to_start(tournament, tournament.entrant_limit):
+        errors["max_entrants" if tournament.entrant_limit < sides else "rounds"] = obstacle
+    if tournament.ladder and not Ladder.objects.filter(slug=tournament.ladder).exists():
+        errors["ladder"] = "No ladder has that slug."
+    if tournament.pk:
+        if tournament.entrants.filter(partner__isnull=tournament.for_pairs).exists():
+            errors["variant"] = "It cannot change between pairs and single players once it has entrants."
+        entered = tournament.entrants.filter(status=Entrant.Status.ACTIVE).count()
+        if entered > tournament.entrant_limit:
+            errors["max_entrants"] = (
+                f"It has {entered} entrants, over the limit of {tournament.entrant_limit}."
+            )
+    return errors

@@ -1,0 +1,38 @@
+"""The sweep finds all that is due by itself. The message sent when a game ends only saves waiting for it."""
+
+import logging
+from typing import Any
+
+from celery import shared_task
+
+from games import messages
+from games.locks import single_flight
+from tournaments import actions, queries
+from tournaments.models import ORGANISER_PREFIX
+
+logger = logging.getLogger(__name__)
+
+SCHEDULE = {"tournaments.sweep": {"task": "tournaments.sweep", "schedule": 1.0}}
+
+
+@shared_task(name="tournaments.sweep")
+def sweep() -> None:
+    with single_flight("tournaments.sweep") as alone:
+        for slug in queries.slugs_to_advance() if alone else ():
+            try:
+                advance(slug)
+            except Exception:
+                logger.exception("Tournament %s could not be advanced.", slug)
+
+
+@shared_task(name="tournaments.advance")
+def advance(slug: str) -> None:
+    # Row locks make a second worker harmless; this only keeps it from repeating the work.
+    with single_flight(f"tournaments.advance:{slug}") as alone:
+        if alone:
+            actions.advance(slug)
+
+
+def on_game_ended(organiser: str, **_: Any) -> None:
+    if organiser.startswith(ORGANISER_PREFIX):
+        messages.enqueue("tournaments.advance", organiser.removeprefix(ORGANISER_PREFIX))
