@@ -1,0 +1,24 @@
+"""The one thing that the site does and the API does not: staging a game for a visitor to watch."""
+
+from accounts import limits
+from accounts.queries import get_player
+from dominoes_kit import engine
+from games.actions import arrange_game
+from games.models import FRIENDLY, Game
+from games.queries import list_games
+
+EXHIBITIONS = limits.Rate("exhibitions", 20, 60, "games of house bots to watch from one address")
+
+
+def stage_exhibition(variant: engine.Variant, address: str) -> Game:
+    """A game between house bots. Visitors share one that is under way, so a crowd costs no more than one."""
+    under_way = list_games(status=Game.Status.PLAYING, variant=variant.name, organiser="").filter(
+        creator=None
+    )
+    if game := under_way.first():
+        return game
+    EXHIBITIONS.spend(limits.network_of(address))
+    rules = engine.make_rules(variant.name, variant.players[0])
+    rivals = [get_player("house-expert"), get_player("house-greedy")]
+    players = [rivals[seat % 2] for seat in range(rules.players)]
+    return arrange_game(rules, players, organiser="", unrated_reason=FRIENDLY)

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django import forms
+
+from accounts.models import DEFAULT_CAPACITY, MAX_CAPACITY, MAX_VERSION_LENGTH
+from dominoes_service.web.forms.acting import ActingForm
+
+NAME_HELP = "2 to 30 letters, digits, - and _."
+PASSWORD_HELP = "At least 8 characters, and not a common one."
+
+
+def _name_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
+    attributes = {"autocomplete": autocomplete, "autocapitalize": "none", "spellcheck": "false"}
+    return forms.CharField(max_length=30, widget=forms.TextInput(attributes), **kwargs)
+
+
+def _password_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
+    return forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **kwargs)
+
+
+class SignUpForm(ActingForm):
+    username = _name_field("username", help_text=NAME_HELP)
+    password = _password_field("new-password", help_text=PASSWORD_HELP)
+
+
+class SignInForm(ActingForm):
+    username = _name_field("username")
+    password = _password_field("current-password")
+
+
+class PasswordForm(ActingForm):
+    old_password = _password_field("current-password")
+    new_password = _password_field("new-password", help_text=PASSWORD_HELP)
+
+
+class NewBotForm(ActingForm):
+    name = _name_field("off", label="Name of the bot", help_text=NAME_HELP)
+
+
+class BotForm(ActingForm):
+    capacity = forms.IntegerField(
+        min_value=1, max_value=MAX_CAPACITY, initial=DEFAULT_CAPACITY, help_text="Games at once."
+    )
+    version = forms.CharField(
+        max_length=MAX_VERSION_LENGTH, required=False, help_text="A new version gets a fresh rating."
+    )

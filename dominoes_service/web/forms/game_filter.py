@@ -1,0 +1,37 @@
+from django import forms
+from django.db.models import QuerySet
+
+from dominoes_kit import engine
+from dominoes_service.web.wording import variant_title
+from games.models import Game
+from games.queries import list_games
+
+OPEN_SEAT = "open"
+
+
+class GameFilter(forms.Form):
+    status = forms.ChoiceField(
+        required=False, choices=[("", "Any"), (OPEN_SEAT, "With an open seat"), *Game.Status.choices]
+    )
+    variant = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *((name, variant_title(name)) for name in engine.VARIANTS)]
+    )
+    player = forms.CharField(required=False, max_length=30)
+    ladder = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
+    before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
+
+    def games(self) -> QuerySet[Game]:
+        if not self.is_valid():
+            return Game.objects.none()
+        asked = {name: value or None for name, value in self.cleaned_data.items()}
+        open_seat = asked["status"] == OPEN_SEAT
+        games = list_games(
+            status=None if open_seat else asked["status"],
+            open_seat=open_seat or None,
+            variant=asked["variant"],
+            player=asked["player"],
+            organiser=asked["ladder"] and f"ladder:{asked['ladder']}",
+        )
+        if asked["before"]:
+            games = games.filter(pk__lt=Game.objects.filter(public_id=asked["before"]).values("pk")[:1])
+        return games

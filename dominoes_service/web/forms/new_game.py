@@ -1,0 +1,116 @@
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+
+from accounts.models import User
+from accounts.names import HOUSE_NAMES
+from accounts.queries import bots_of, find_player
+from dominoes_kit import engine
+from dominoes_service.web.forms.acting import ActingForm
+from dominoes_service.web.wording import duration
+from games.actions import create_game
+from games.clocks import PERSON_CLOCK, Clock
+from games.models import Game
+
+USUAL_OPPONENT = "house-expert"
+CLOCKS = {
+    "quick": Clock(turn=15, bank=60, strikes=3),
+    "usual": PERSON_CLOCK,
+    "slow": Clock(turn=600, bank=3600, strikes=3),
+    "daily": Clock(turn=24 * 3600, bank=72 * 3600, strikes=3),
+}
+
+
+class NewGameForm(ActingForm):
+    """A field for each seat, and one for each option that the engine lists for this variant and table."""
+
+    clock = forms.ChoiceField(
+        choices=[
+            (name, f"{duration(clock.turn)} a move, {duration(clock.bank)} in the bank")
+            for name, clock in CLOCKS.items()
+        ],
+        initial="usual",
+    )
+    auto = forms.TypedChoiceField(
+        label="Forced passes, draws and flips",
+        choices=[("yes", "Are made for us"), ("no", "We make ourselves")],
+        coerce="yes".__eq__,
+    )
+
+    def __init__(
+        self, user: User, variant: engine.Variant, size: int, data: Any, suggested: Mapping[str, str]
+    ) -> None:
+        super().__init__(data, initial=dict(suggested))
+        self.user, self.variant = user, variant
+        self.seat_names = [f"seat{number}" for number in range(1, size + 1)]
+        choices = self._seat_choices([suggested[name] for name in self.seat_names if name in suggested])
+        for number, name in enumerate(self.seat_names, 1):
+            self.fields[name] = forms.CharField(
+                label=f"Seat {number}",
+                required=False,
+                initial=user.username if number == 1 else USUAL_OPPONENT,
+                widget=forms.Select(choices=choices),
+            )
+        options = engine.variant_to_json(variant)["options"]
+        self.option_names = []
+        for name, option in options.items():
+            limits = option.get("by_players", {}).get(str(size), option)
+            if len(limits.get("values", ())) != 1:
+                self.option_names.append(name)
+                self.fields[name] = _option_field(option["summary"], limits)
+
+    @property
+    def seats(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.seat_names]
+
+    @property
+    def more_options(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.option_names if name != "target"]
+
+    def start(self) -> Game:
+        values = self.cleaned_data
+        return create_game(
+            self.user.person,
+            self.variant.name,
+            [values[name] or None for name in self.seat_names],
+            {name: values[name] for name in self.option_names},
+            asdict(CLOCKS[values["clock"]]),
+            auto=values["auto"],
+        )
+
+    def _seat_choices(self, suggested: list[str]) -> list[tuple[str, str]]:
+        labels = {
+            self.user.username: "You",
+            **{name: name for name in HOUSE_NAMES},
+            "": "A friend, by link",
+            **{bot.name: f"{bot.name} (your bot)" for bot in bots_of(self.user)},
+        }
+        for player in filter(None, map(find_player, suggested)):
+            labels.setdefault(player.name, f"Invite {player.name}")
+        return list(labels.items())
+
+
+def query_for_rematch(game: Game) -> str:
+    """What fills the form in with this game's players and options."""
+    seats = {f"seat{seat.listed + 1}": seat.name for seat in game.seating}
+    usual = engine.make_rules(game.variant, game.table_size).options
+    changed = {name: value for name, value in game.options.items() if value != usual[name]}
+    return urlencode({"players": game.table_size, **seats, **changed})
+
+
+def _option_field(summary: str, limits: Mapping[str, Any]) -> forms.Field:
+    default = limits["default"]
+    if "min" in limits:
+        return forms.IntegerField(
+            min_value=limits["min"], max_value=limits["max"], initial=default, help_text=summary
+        )
+    if isinstance(default, bool):
+        choices = [("False", "no"), ("True", "yes")]
+        return forms.TypedChoiceField(
+            choices=choices, coerce="True".__eq__, initial=default, help_text=summary
+        )
+    choices = [(value, value.replace("-", " ")) for value in limits["values"]]
+    return forms.ChoiceField(choices=choices, initial=default, help_text=summary)

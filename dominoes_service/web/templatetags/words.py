@@ -1,0 +1,53 @@
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from dominoes_service.web import wording
+from games.models import Game
+
+register = template.Library()
+register.filter(wording.variant_title)
+register.filter(wording.game_told)
+register.filter(wording.duration)
+
+
+@register.filter
+def spaced(name: str) -> str:
+    return name.replace("_", " ").replace("-", " ")
+
+
+@register.filter
+def option_value(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else spaced(str(value))
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    return (
+        "just now" if (timezone.now() - moment).total_seconds() < 60 else f"{timesince(moment, depth=1)} ago"
+    )
+
+
+@register.filter
+def sides(game: Game) -> list[tuple[str, int | None, bool]]:
+    """Each side's name and score, and whether it won."""
+    scores = game.state.scores if game.position else [None] * game.rules.sides
+    return [
+        (wording.side_name(game.seating, side), score, bool(game.result and game.result["ranks"][side] == 1))
+        for side, score in enumerate(scores)
+    ]
+
+
+@register.filter
+def match_points(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+@register.filter
+def lines(match: Mapping[str, Any]) -> list[tuple[str, int, str | None]]:
+    """Each entrant of a match, with the games that it won and why it forfeited, if it did."""
+    return list(zip(match["players"], match["wins"], match["forfeits"], strict=True))

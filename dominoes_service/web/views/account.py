@@ -1,0 +1,101 @@
+"""An account's bots, keys and ladder entries."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from accounts import actions
+from accounts.models import Player
+from accounts.queries import bots_of, get_player
+from dominoes_service.web.forms.account import BotForm, NewBotForm
+from dominoes_service.web.views.visitors import account_of, button, site_address, telling_refusals
+from games.actions import delete_bot
+from ladders import actions as ladder_actions
+from ladders.queries import entries_of, get_ladder, list_ladders
+
+
+@login_required(login_url="web:sign-up")
+@never_cache
+def overview(request: HttpRequest) -> HttpResponse:
+    user, form = account_of(request), NewBotForm(request.POST or None)
+    if form.is_valid():
+        with form.showing_refusals():
+            return _key_page(request, *actions.create_bot(user, form.cleaned_data["name"]))
+    return render(
+        request, "web/account/overview.html", {"form": form, "bots": bots_of(user)}, status=form.status
+    )
+
+
+@login_required
+def manage(request: HttpRequest, name: str) -> HttpResponse:
+    player = _own_player(request, name)
+    entries = entries_of([player])
+    context: dict[str, Any] = {
+        "player": player,
+        "keys": player.keys.order_by("pk"),
+        "entries": entries,
+        "ladders": list_ladders().filter(status="open").exclude(pk__in=[each.ladder_id for each in entries]),
+    }
+    if player.kind != Player.Kind.BOT:
+        return render(request, "web/account/player.html", context)
+    form = BotForm(request.POST or None, initial={"capacity": player.capacity, "version": player.version})
+    if form.is_valid():
+        with form.showing_refusals():
+            actions.update_bot(player, **form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("web:manage", player.name)
+    return render(request, "web/account/player.html", context | {"form": form}, status=form.status)
+
+
+@button
+@never_cache
+def new_key(request: HttpRequest, name: str) -> HttpResponse:
+    player = _own_player(request, name)
+    with telling_refusals(request):
+        return _key_page(request, player, actions.issue_key(player))
+    return redirect("web:manage", player.name)
+
+
+@button
+def revoke_key(request: HttpRequest, name: str) -> HttpResponse:
+    player = _own_player(request, name)
+    with telling_refusals(request):
+        actions.revoke_key(player, request.POST.get("key", ""))
+        messages.success(request, "That key no longer works.")
+    return redirect("web:manage", player.name)
+
+
+@button
+def change_entry(request: HttpRequest, name: str, action: str) -> HttpResponse:
+    player = _own_player(request, name)
+    with telling_refusals(request):
+        ladder = get_ladder(request.POST.get("ladder", ""))
+        (ladder_actions.enter if action == "enter" else ladder_actions.leave)(ladder, player)
+    return redirect("web:manage", player.name)
+
+
+@button
+def delete(request: HttpRequest, name: str) -> HttpResponse:
+    bot = _own_player(request, name)
+    if bot.kind != Player.Kind.BOT:
+        raise Http404
+    delete_bot(bot)
+    messages.success(request, f"{bot.name} is deleted. Its games stay on record.")
+    return redirect("web:account")
+
+
+def _own_player(request: HttpRequest, name: str) -> Player:
+    player = get_player(name)
+    if player.owner_id != request.user.pk or player.retired:
+        raise Http404
+    return player
+
+
+def _key_page(request: HttpRequest, player: Player, key: str) -> HttpResponse:
+    # This answers the POST itself: a redirect would mean storing the key, and only its hash is kept.
+    context = {"player": player, "key": key, "site_address": site_address(request)}
+    return render(request, "web/account/key.html", context)

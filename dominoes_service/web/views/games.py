@@ -1,0 +1,67 @@
+"""Finding a game, or making one."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from dominoes_kit import engine
+from dominoes_service.web.actions import stage_exhibition
+from dominoes_service.web.forms.game_filter import GameFilter
+from dominoes_service.web.forms.new_game import NewGameForm
+from dominoes_service.web.views.visitors import account_of, person_of, variant_named
+from games.models import Game
+from games.queries import list_games, with_seats
+
+PAGE_SIZE = 30
+FEW = 8
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    form = GameFilter(request.GET)
+    games = with_seats(form.games()[: PAGE_SIZE + 1])
+    older = games[PAGE_SIZE - 1].public_id if len(games) > PAGE_SIZE else None
+    return render(request, "web/games.html", {"form": form, "games": games[:PAGE_SIZE], "older": older})
+
+
+@require_safe
+def lobby(request: HttpRequest) -> HttpResponse:
+    context = {
+        "variants": engine.VARIANTS.values(),
+        "open_games": with_seats(list_games(open_seat=True)[:FEW]),
+        "own_games": own_games(request),
+    }
+    return render(request, "web/lobby.html", context)
+
+
+@login_required(login_url="web:sign-up")
+def new_game(request: HttpRequest, name: str) -> HttpResponse:
+    variant = variant_named(name)
+    sizes = {str(size): size for size in variant.players}
+    size = sizes.get(request.GET.get("players", ""), variant.players[0])
+    form = NewGameForm(account_of(request), variant, size, request.POST or None, request.GET.dict())
+    if form.is_valid():
+        with form.showing_refusals():
+            return _from_the_start(form.start())
+    context = {"form": form, "variant": variant, "size": size}
+    return render(request, "web/new_game.html", context, status=form.status)
+
+
+@require_POST
+def exhibition(request: HttpRequest, name: str) -> HttpResponse:
+    return _from_the_start(stage_exhibition(variant_named(name), request.META["REMOTE_ADDR"]))
+
+
+def own_games(request: HttpRequest) -> list[Game]:
+    """Those that the visitor is playing, waiting for or invited to."""
+    person = person_of(request)
+    if person is None:
+        return []
+    return with_seats(list_games().filter(seats__player=person, seats__ended_at=None)[:PAGE_SIZE])
+
+
+def _from_the_start(game: Game) -> HttpResponse:
+    # Bots may have made many moves, or all of them, by the time that the page loads.
+    return redirect(reverse("web:game", args=[game.public_id], query={"watch": 1}))

@@ -1,0 +1,36 @@
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from dominoes_kit import engine
+from dominoes_service.web.views.games import own_games
+from dominoes_service.web.views.rules import example
+from dominoes_service.web.views.visitors import site_address
+from games.models import Game
+from games.queries import list_games, with_seats
+from ladders.models import Rating
+from ladders.queries import list_ladders, top
+from tournaments.queries import list_tournaments
+
+TABLES = 4
+LADDERS = 3
+LEADERS = 5
+TOURNAMENTS = 5
+
+
+@require_safe
+def page(request: HttpRequest) -> HttpResponse:
+    games = list(list_games(status=Game.Status.PLAYING)[:TABLES])
+    games += list_games(status=Game.Status.FINISHED)[: TABLES - len(games)]
+    played_on = list_ladders().filter(Exists(Rating.objects.filter(ladder=OuterRef("pk"), games__gt=0)))
+    context = {
+        "picture": example("muggins"),
+        "variant_count": len(engine.VARIANTS),
+        "own_games": own_games(request),
+        "tables": [(game, engine.view(game.state, None)) for game in with_seats(games)],
+        "ladders": [(ladder, top(ladder, LEADERS)) for ladder in played_on[:LADDERS]],
+        "tournaments": list_tournaments().filter(finished_at=None).order_by("-status", "-id")[:TOURNAMENTS],
+        "site_address": site_address(request),
+    }
+    return render(request, "web/home.html", context)

@@ -1,0 +1,61 @@
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from accounts import actions
+from dominoes_service.web.forms.account import PasswordForm, SignInForm, SignUpForm
+from dominoes_service.web.views.visitors import account_of
+
+
+@sensitive_post_parameters()
+@never_cache
+def sign_up(request: HttpRequest) -> HttpResponse:
+    form = SignUpForm(request.POST or None)
+    if form.is_valid():
+        with form.showing_refusals():
+            auth.login(request, actions.sign_up(**form.cleaned_data, address=request.META["REMOTE_ADDR"]))
+            return _onward(request)
+    return render(request, "web/account/sign_up.html", {"form": form}, status=form.status)
+
+
+@sensitive_post_parameters()
+@never_cache
+def sign_in(request: HttpRequest) -> HttpResponse:
+    form = SignInForm(request.POST or None)
+    if form.is_valid():
+        with form.showing_refusals():
+            auth.login(request, actions.check_password(request, **form.cleaned_data))
+            return _onward(request)
+    return render(request, "web/account/sign_in.html", {"form": form}, status=form.status)
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)
+    return redirect("web:home")
+
+
+@sensitive_post_parameters()
+@login_required
+def change_password(request: HttpRequest) -> HttpResponse:
+    form, user = PasswordForm(request.POST or None), account_of(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            values = form.cleaned_data
+            actions.change_password(request, user, values["old_password"], values["new_password"])
+            auth.update_session_auth_hash(request, user)
+            messages.success(request, "Your password is changed, and your other browsers are signed out.")
+            return redirect("web:account")
+    return render(request, "web/account/password.html", {"form": form}, status=form.status)
+
+
+def _onward(request: HttpRequest) -> HttpResponse:
+    wanted = request.GET.get("next", "")
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return redirect(wanted if is_ours else reverse("web:home"))

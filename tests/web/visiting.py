@@ -1,0 +1,64 @@
+"""The site in this process, as a browser without JavaScript would use it."""
+
+from html.parser import HTMLParser
+
+from django.test import Client
+
+from games import actions
+from tests.support.api import make_person
+
+
+class Page(HTMLParser):
+    """A reply, with its `text` as a reader sees it, and its `tags` as (name, attributes)."""
+
+    def __init__(self, response):
+        super().__init__()
+        self.response, self.status = response, response.status_code
+        self.path = response.request["PATH_INFO"]
+        self.source = response.content.decode()
+        self.tags, self._words = [], []
+        self.feed(self.source)
+        self.text = " ".join("".join(self._words).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self._words.append(data)
+
+    def values(self, attribute, tag=None):
+        return [found[attribute] for name, found in self.tags if attribute in found and tag in (None, name)]
+
+    def element(self, id):
+        return next((found for _, found in self.tags if found.get("id") == id), None)
+
+
+class Visitor:
+    """Signed in as `person`, if there is one. Redirects are followed, and CSRF is checked."""
+
+    def __init__(self, person=None):
+        self.person = person
+        self.client = Client(enforce_csrf_checks=True)
+        if person:
+            self.client.force_login(person.owner)
+
+    @classmethod
+    def named(cls, name):
+        return cls(make_person(name))
+
+    def get(self, path, status=200):
+        return self._page(self.client.get(path, follow=True), status)
+
+    def post(self, path, status=200, **fields):
+        if "csrftoken" not in self.client.cookies:
+            self.get("/sign-in")
+        fields["csrfmiddlewaretoken"] = self.client.cookies["csrftoken"].value
+        return self._page(self.client.post(path, fields, follow=True), status)
+
+    def start_game(self, variant, *others, **options):
+        return actions.create_game(self.person, variant, [self.person.name, *others], options).public_id
+
+    def _page(self, response, status):
+        page = Page(response)
+        assert page.status == status, f"{page.path}: {page.status} {page.text}"
+        return page
