@@ -65,17 +65,18 @@ class Gate:
             await self._stream(reply, receive, send)
         await send({"type": "http.response.body", "body": reply.body})
 
-    def release_polls(self) -> None:
+    def close(self) -> None:
+        """The heartbeat stops with the listener, not with the last slow reply: no move can come in."""
+        self._pulse.stop()
         self._lot.close()
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         self._lot = Lot(asyncio.get_running_loop())
-        pulse = Pulse(self._lot, self._witness, [self._play, self._pages])
-        await asyncio.to_thread(pulse.start)
+        self._pulse = Pulse(self._lot, self._witness, [self._play, self._pages])
+        await asyncio.to_thread(self._pulse.start)
         await send({"type": "lifespan.startup.complete"})
         await receive()
-        pulse.stop()
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _answer(self, scope: Scope, receive: Receive) -> Reply:

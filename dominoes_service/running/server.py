@@ -61,7 +61,7 @@ class _Server(uvicorn.Server):
             self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._gate.release_polls()
+        self._gate.close()
         await super().shutdown(sockets)
 
 
