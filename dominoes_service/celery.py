@@ -1,6 +1,7 @@
 """The Celery application. Its messages are only prompts: the sweeps find whatever they miss."""
 
 import os
+import ssl
 from importlib import import_module
 from typing import Any
 
@@ -33,7 +34,9 @@ def _configuration() -> dict[str, Any]:
         "socket_timeout": 2,
     }
     return {
-        "broker_url": settings.REDIS_URL or "memory://",
+        "broker_url": settings.REDIS_URL or "memory://localhost",
+        # Left to itself, Celery would not check the certificate of a rediss:// server.
+        "broker_use_ssl": settings.REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         "broker_transport_options": on_redis if settings.REDIS_URL else {"polling_interval": 0.01},
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,

@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import sqlite3
 import sys
 from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import OperationalError
+from django.db import DatabaseError
 
 
 def main() -> None:
@@ -24,7 +25,9 @@ def main() -> None:
         execute_from_command_line(["dominoes-service", *rest])
     except ImproperlyConfigured as error:
         sys.exit(f"Cannot start: {error}")
-    except OperationalError as error:
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        if "--traceback" in rest:
+            raise
         sys.exit(f"Cannot use the database: {str(error).strip().splitlines()[0]}")
     except KeyboardInterrupt:
         sys.exit(130)

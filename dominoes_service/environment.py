@@ -1,5 +1,7 @@
 """Settings as an operator gives them, each checked so that a mistake is named at the start."""
 
+import ipaddress
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -11,6 +13,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 SHORTEST_SECRET = 50
+DATABASE_FILE = "dominoes.sqlite3"
 
 _env = environ.Env()
 
@@ -34,27 +37,53 @@ def choice(name: str, *allowed: str) -> str:
     return value
 
 
-def url(name: str, *schemes: str) -> SplitResult | None:
+def networks(name: str, default: str = "") -> str:
+    """Addresses and networks with commas between them, or `*` for all."""
+    value = text(name, default)
+    try:
+        if value not in ("", "*"):
+            return ",".join(str(ipaddress.ip_network(part)) for part in value.replace(",", " ").split())
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list addresses or networks: {error}.") from None
+    return value
+
+
+def address(name: str) -> tuple[str, int] | None:
     if not text(name):
         return None
     with suppress(ValueError):
-        parts = urlsplit(text(name))
-        if parts.scheme in schemes and parts.port != 0:
-            return parts
-    # The value is left out of the message, because it may hold a password.
-    raise ImproperlyConfigured(f"{name} must be a URL like {schemes[0]}://host:port.")
+        parts = urlsplit(f"//{text(name)}")
+        if parts.hostname and parts.port:
+            return parts.hostname, parts.port
+    raise ImproperlyConfigured(f"{name} must be like 127.0.0.1:443, not {text(name)!r}.")
+
+
+def public_url() -> SplitResult | None:
+    return _url("DOMINOES_PUBLIC_URL", r"https://[^/?#@\s]+/?", "https://dominoes.example.org, with no path")
+
+
+def redis_url() -> str:
+    form = "redis://:password@host:6379/0, its password percent-encoded"
+    parts = _url("REDIS_URL", r"rediss?://[^/?#]+(/\d*)?(\?.*)?", form)
+    return parts.geturl() if parts else ""
 
 
 def database(data_dir: Path) -> dict[str, Any]:
-    if url("DATABASE_URL", "postgresql", "postgres"):
-        config: dict[str, Any] = _env.db_url_config(text("DATABASE_URL"))
-        # A server that has gone silent must fail a request, not hold its thread.
-        patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
-        config["OPTIONS"] = patience | {"prepare_threshold": 2} | config.get("OPTIONS", {})
-        return config
+    form = "postgresql://user:password@host:5432/name, its password percent-encoded"
+    parts = _url("DATABASE_URL", r"postgres(ql)?://[^/?#]*/[^/?#@]+(\?.*)?", form)
+    if parts is None:
+        return embedded_database(data_dir)
+    config: dict[str, Any] = _env.db_url_config(text("DATABASE_URL"), engine="django.db.backends.postgresql")
+    # A server that has gone silent must fail a request, not hold its thread.
+    patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
+    config["OPTIONS"] = patience | {"prepare_threshold": 2} | config.get("OPTIONS", {})
+    return config
+
+
+def embedded_database(data_dir: Path) -> dict[str, Any]:
     return {
         "ENGINE": "dominoes_service.sqlite",
-        "NAME": _made(data_dir) / "dominoes.sqlite3",
+        "NAME": _made(data_dir) / DATABASE_FILE,
         "OPTIONS": {
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
             "transaction_mode": "IMMEDIATE",
@@ -79,6 +108,17 @@ def secret_key(data_dir: Path, is_public: bool) -> str:
             print(secrets.token_hex(32), file=draft, flush=True)
             path.hardlink_to(draft.name)
     return path.read_text().strip()
+
+
+def _url(name: str, pattern: str, form: str) -> SplitResult | None:
+    if not text(name):
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(text(name))
+        if re.fullmatch(pattern, text(name), re.IGNORECASE) and parts.port != 0:
+            return parts
+    # The value is left out of the message, because it may hold a password.
+    raise ImproperlyConfigured(f"{name} must be like {form}.")
 
 
 def _made(data_dir: Path) -> Path:

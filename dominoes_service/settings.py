@@ -9,17 +9,19 @@ from dominoes_service import environment as env
 django_stubs_ext.monkeypatch()
 
 DATA_DIR = Path(env.text("DOMINOES_DATA_DIR", "dominoes-data")).expanduser().resolve()
-REDIS_URL = env.text("REDIS_URL") if env.url("REDIS_URL", "redis", "rediss") else ""
+REDIS_URL = env.redis_url()
 RATE_LIMITS = env.choice("DOMINOES_RATE_LIMITS", "on", "off") == "on"
 ADMIN_PASSWORD = env.text("DOMINOES_ADMIN_PASSWORD")
 METRICS_TOKEN = env.text("DOMINOES_METRICS_TOKEN")
-TRUSTED_PROXIES = env.text("DOMINOES_TRUSTED_PROXIES")
 HOUSE_LADDER_GAMES = env.number("DOMINOES_HOUSE_LADDER_GAMES", 32)
 MAX_QUEUED_REQUESTS = env.number("DOMINOES_MAX_QUEUED_REQUESTS", 2000)
 MAX_PARKED_POLLS = env.number("DOMINOES_MAX_PARKED_POLLS", 20_000)
 
-_public = env.url("DOMINOES_PUBLIC_URL", "https")
-PUBLIC_URL = f"https://{_public.netloc}" if _public else ""
+_public = env.public_url()
+PUBLIC_URL = f"https://{_public.netloc.lower()}" if _public else ""
+# With no proxy believed, a public server would redirect to HTTPS for ever.
+TRUSTED_PROXIES = env.networks("DOMINOES_TRUSTED_PROXIES", "127.0.0.1,::1" if _public else "")
+PROXY_ADDRESS = env.address("DOMINOES_PROXY_ADDRESS")
 
 DEBUG = False
 SECRET_KEY = env.secret_key(DATA_DIR, is_public=bool(_public))

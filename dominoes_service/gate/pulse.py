@@ -11,6 +11,7 @@ from django.db import Error, close_old_connections, connection
 
 from dominoes_service import metrics
 from dominoes_service.gate.lanes import Lane
+from dominoes_service.gate.proxy import ProxyWatch
 from dominoes_service.gate.visit import Lot
 from dominoes_service.gate.witness import Witness
 from games import messages
@@ -33,8 +34,9 @@ class Pulse:
         self._lot, self._witness, self._lanes = lot, witness, lanes
         self._stopping = threading.Event()
         self._changes = ChangeFinder()
+        self._proxy = ProxyWatch(witness)
         self._recovered_at = self._looked_at = 0.0
-        self._is_subscribed = False
+        self._is_subscribed = self._has_tried_redis = False
         self._database_is_down = False
 
     def start(self) -> None:
@@ -73,6 +75,7 @@ class Pulse:
             lane.forget_connections()
 
     def _beat(self) -> None:
+        self._proxy.look()
         settled_at, since = self._witness.testify(time.monotonic() > self._recovered_at + RECOVERY_SECONDS)
         others = beat(messages.SENDER, settled_at, since, self._lot.crowds())
         if since:
@@ -95,8 +98,10 @@ class Pulse:
             with messages.redis_client().pubsub() as subscription:  # type: ignore[no-untyped-call]
                 subscription.subscribe(messages.wake_channel())
                 self._relay(subscription)
-        except redis.RedisError:
-            pass
+        except redis.RedisError as error:
+            if self._is_subscribed or not self._has_tried_redis:
+                logger.warning("Redis is not answering, so polls wake more slowly: %s", error)
+        self._has_tried_redis = True
         if self._is_subscribed:
             self._is_subscribed = False
             self._witness.disrupt()

@@ -30,9 +30,9 @@ class Witness:
             if failed or timezone.now() - began > SLOWEST_FAIR_REPLY:
                 self._disrupted_since = _earliest(began, self._disrupted_since)
 
-    def disrupt(self) -> None:
+    def disrupt(self, since: datetime | None = None) -> None:
         with self._lock:
-            self._disrupted_since = _earliest(timezone.now(), self._disrupted_since)
+            self._disrupted_since = _earliest(timezone.now(), since, self._disrupted_since)
 
     def testify(self, make_good: bool) -> tuple[datetime, datetime | None]:
         """The moment up to which all is settled, and the start of a disruption to make good now."""

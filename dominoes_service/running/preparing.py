@@ -4,13 +4,11 @@ import secrets
 import time
 from collections.abc import Callable
 
-import redis
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from accounts.actions import FIRST_ADMIN, create_first_admin, create_house_bots
 from games.locks import single_flight
-from games.messages import redis_client
 from ladders.actions import create_default_ladders
 
 
@@ -29,10 +27,3 @@ def prepare(say: Callable[[str], object]) -> None:
                     )
                 return
         time.sleep(0.5)
-
-
-def require_redis() -> None:
-    try:
-        redis_client().ping()
-    except redis.RedisError as error:
-        raise CommandError(f"Cannot use Redis at REDIS_URL: {error}") from None

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from dominoes_service.celery import app
-from dominoes_service.management.commands.serve import require_broker
+from dominoes_service.running.requirements import require_shared_stores
 from dominoes_service.running.supervisor import exit_with_supervisor
 
 
@@ -12,6 +12,6 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        require_broker()
         exit_with_supervisor()
+        require_shared_stores()
         app.start(["--quiet", "beat"])

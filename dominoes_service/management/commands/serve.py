@@ -2,17 +2,11 @@ import argparse
 import socket
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError
-from django.db import connection
+from django.core.management import BaseCommand
 
 from dominoes_service.running import server, sizing
+from dominoes_service.running.requirements import require_shared_stores
 from dominoes_service.running.supervisor import exit_with_supervisor, supervise
-
-
-def require_broker() -> None:
-    if not settings.REDIS_URL:
-        raise CommandError("Separate processes talk through Redis. Set REDIS_URL, or use `up`.")
 
 
 def positive(text: str) -> int:
@@ -37,12 +31,10 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, host: str, port: int, processes: int | None, **options: Any) -> None:
-        require_broker()
-        connection.ensure_connection()
-        connection.close()
+        exit_with_supervisor()
+        require_shared_stores()
         processes = processes or sizing.api_processes()
         if options["inherited"] is not None:
-            exit_with_supervisor()
             server.serve(socket.socket(fileno=options["inherited"]))
         elif processes == 1:
             server.serve(server.listen(host, port))

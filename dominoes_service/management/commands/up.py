@@ -1,4 +1,6 @@
 from argparse import ArgumentParser
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -7,8 +9,11 @@ from django.db import connection
 from dominoes_service.management.commands import serve
 from dominoes_service.running import server, sizing
 from dominoes_service.running.embedded import workers_in_this_process
-from dominoes_service.running.preparing import prepare, require_redis
+from dominoes_service.running.preparing import prepare
+from dominoes_service.running.requirements import require_redis, sole_use_of_data_folder
 from dominoes_service.running.supervisor import supervise
+
+BACKGROUND = (("worker", "clocks"), ("worker", "search"), ("beat",))
 
 
 class Command(serve.Command):
@@ -20,16 +25,16 @@ class Command(serve.Command):
 
     def handle(self, *args: Any, host: str, port: int, processes: int | None, **options: Any) -> None:
         listener = server.listen(host, port)
-        address = server.address_of(listener)
-        if settings.REDIS_URL:
-            require_redis()
-        prepare(self._say)
-        if settings.REDIS_URL:
-            others = [["worker", "clocks"], ["worker", "search"], ["beat"]]
-            supervise(listener, processes or sizing.api_processes(), others, lambda: self._welcome(address))
-        else:
-            with workers_in_this_process():
-                server.serve(listener, lambda: self._welcome(address))
+        welcome = partial(self._welcome, server.address_of(listener))
+        with sole_use_of_data_folder() if connection.vendor == "sqlite" else nullcontext():
+            if settings.REDIS_URL:
+                require_redis()
+            prepare(self._say)
+            if settings.REDIS_URL:
+                supervise(listener, processes or sizing.api_processes(), BACKGROUND, welcome)
+            else:
+                with workers_in_this_process():
+                    server.serve(listener, welcome)
 
     def _say(self, text: str) -> None:
         self.stdout.write(text)

@@ -1,13 +1,16 @@
 import gc
 import os
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management import BaseCommand
 
 from dominoes_service.celery import QUEUES_BY_WORKER, app
-from dominoes_service.management.commands.serve import positive, require_broker
+from dominoes_service.management.commands.serve import positive
 from dominoes_service.running import sizing
+from dominoes_service.running.requirements import require_shared_stores
 from dominoes_service.running.supervisor import exit_with_supervisor
 from games.thinking import NICENESS
 
@@ -23,8 +26,10 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, kind: str, processes: int | None, **options: Any) -> None:
-        require_broker()
         exit_with_supervisor()
+        require_shared_stores()
+        # Celery's advice to root names a flag that this command lacks. Its messages are JSON, never pickles.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         if kind == "search":
             os.nice(NICENESS)
         usual = sizing.search_processes() if kind == "search" else sizing.CLOCK_PROCESSES
