@@ -157,6 +157,7 @@ class Seat(models.Model):
     strikes = models.PositiveSmallIntegerField(default=0)
     forfeit_cause = models.CharField(max_length=8, choices=Cause, blank=True, default="")
     forfeit_turn = models.PositiveIntegerField(null=True)
+    caused_forfeit = models.BooleanField(default=False, help_text="This seat, rather than its partner.")
 
     score = models.IntegerField(null=True)
     rank = models.PositiveSmallIntegerField(null=True)

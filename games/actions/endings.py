@@ -22,7 +22,7 @@ def resign(public_id: str, player: Player) -> Game:
         if game.is_over:
             raise game_over()
         if not seat.forfeited:
-            ledger.forfeit(game, seat.side, Seat.Cause.RESIGNED)
+            ledger.forfeit(game, seat, Seat.Cause.RESIGNED)
         return game
 
 
@@ -55,4 +55,4 @@ def delete_bot(bot: Player) -> None:
             if game.status == Game.Status.WAITING:
                 ledger.finish(game, None)
             elif seat and not (game.is_over or seat.forfeited):
-                ledger.forfeit(game, seat.side, Seat.Cause.RESIGNED)
+                ledger.forfeit(game, seat, Seat.Cause.RESIGNED)

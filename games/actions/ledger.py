@@ -31,7 +31,8 @@ _MOVES = rows.Rows(Move)
 _HANDS = rows.Rows(Hand)
 _TURN_FIELDS = ("turn", "position", "to_move", "deadline", "duty", "leased_until", "changed_at")
 _STATUS_FIELDS = ("status", "result", "started_at", "finished_at")
-_SEAT_FIELDS = ("bank", "strikes", "forfeit_cause", "forfeit_turn", "score", "rank", "ended_at", "news")
+_FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit")
+_SEAT_FIELDS = ("bank", "strikes", *_FORFEIT_FIELDS, "score", "rank", "ended_at", "news")
 
 
 class Ledger:
@@ -98,17 +99,18 @@ class Ledger:
         seat.strikes += 1
         self.touch(game, seat)
         if seat.strikes >= game.strike_limit:
-            self.forfeit(game, seat.side, Seat.Cause.STRIKES)
+            self.forfeit(game, seat, Seat.Cause.STRIKES)
         else:
             self.move(game, _random_move(game), Move.By.TIMEOUT)
             self.hand_over(game)
 
-    def forfeit(self, game: Game, side: int, cause: str) -> None:
-        seats = [seat for seat in game.seating if seat.side == side]
+    def forfeit(self, game: Game, loser: Seat, cause: str) -> None:
+        loser.caused_forfeit = True
+        seats = [seat for seat in game.seating if seat.side == loser.side]
         for seat in seats:
             seat.forfeit_turn, seat.forfeit_cause = game.turn, cause
         self.touch(game, *seats)
-        self._advance(game, engine.forfeit(game.state, side))
+        self._advance(game, engine.forfeit(game.state, loser.side))
         # Another side's clock runs on as it was.
         if any(seat.number == game.to_move for seat in seats):
             self.hand_over(game)

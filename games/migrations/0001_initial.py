@@ -246,6 +246,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("forfeit_turn", models.PositiveIntegerField(null=True)),
+                (
+                    "caused_forfeit",
+                    models.BooleanField(default=False, help_text="This seat, rather than its partner."),
+                ),
                 ("score", models.IntegerField(null=True)),
                 ("rank", models.PositiveSmallIntegerField(null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
