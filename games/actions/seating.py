@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -25,6 +25,15 @@ from games.queries import room_of
 WAIT_FOR_PLAYERS = timedelta(days=1)
 
 _SEATING_FIELDS = ("number", "side", "player_id", "name", "kind", "version", "taken", "bank", "news")
+
+
+class Booking(NamedTuple):
+    """A game that an organiser wants, with the players' ids in seat order."""
+
+    rules: engine.Rules
+    players: Sequence[int]
+    organiser: str
+    clock: Mapping[str, float] | None = None
 
 
 def checked_rules(variant: str, table_size: int, options: Mapping[str, Any] | None) -> engine.Rules:
@@ -54,7 +63,9 @@ def create_game(
     with transaction.atomic():
         seated = _claim_room([player for player in listed if player and speaks_for(player)])
         _check_limits(caller, listed, seated)
-        return _add_game(rules, listed, seated, clock, auto=auto, creator_id=caller.owner_id)
+        game = _draft_game(rules, listed, seated, clock, auto=auto, creator_id=caller.owner_id)
+        _add_games([game])
+        return game
 
 
 @transaction.atomic
@@ -71,7 +82,30 @@ def arrange_game(
     To arrange several games in one transaction, first lock all their players with `lock_players`.
     """
     seated = _claim_room(players, organiser)
-    return _add_game(rules, players, seated, clock, organiser=organiser, unrated_reason=unrated_reason)
+    game = _draft_game(rules, players, seated, clock, organiser=organiser, unrated_reason=unrated_reason)
+    _add_games([game])
+    return game
+
+
+@transaction.atomic
+def arrange_games(bookings: Sequence[Booking]) -> list[Game | None]:
+    """Start many rated games in a fixed number of queries. None for each that a player cannot play now.
+
+    They take no reserved seat, whoever holds it.
+    """
+    wanted = Player.objects.filter(pk__in={pk for booking in bookings for pk in booking.players})
+    players = _locked(list(wanted))
+    room = room_of(players.values())
+    games: list[Game | None] = []
+    for rules, ids, organiser, clock in bookings:
+        if all(room[pk] and players[pk].may_play for pk in ids):
+            room.update({pk: room[pk] - 1 for pk in ids})
+            listed = [players[pk] for pk in ids]
+            games.append(_draft_game(rules, listed, players, clock, organiser=organiser, unrated_reason=""))
+        else:
+            games.append(None)
+    _add_games([game for game in games if game])
+    return games
 
 
 @transaction.atomic
@@ -125,12 +159,18 @@ def _named_players(names: Sequence[str | None]) -> list[Player | None]:
     return listed
 
 
-def _claim_room(players: Collection[Player], organiser: str = "") -> set[int]:
-    """Lock the players, so that nobody else seats them meanwhile, and refuse if one has no room."""
+def _locked(players: Collection[Player]) -> dict[int, Player]:
+    """The players as they are now, by id. Nobody else can seat them, or change their versions, meanwhile."""
     # House bots have no capacity, and locking them would put all their games in one line.
     locked = lock_players([player.pk for player in players if player.kind != Player.Kind.HOUSE])
-    room = room_of(locked, organiser)
-    for player in locked:
+    return {player.pk: player for player in (*players, *locked)}
+
+
+def _claim_room(players: Collection[Player], organiser: str = "") -> dict[int, Player]:
+    """Lock the players, and refuse if one has no room."""
+    locked = _locked(players)
+    room = room_of(locked.values(), organiser)
+    for player in locked.values():
         if not player.may_play:
             raise Refusal("forbidden", f"{player.name} is {'banned' if player.banned else 'deleted'}.")
         if not room[player.pk]:
@@ -139,7 +179,7 @@ def _claim_room(players: Collection[Player], organiser: str = "") -> set[int]:
                 f"{player.name} has no room: its capacity of {player.capacity} is in use, or kept for an "
                 "event that it is in. Wait for a game to end, or raise the capacity.",
             )
-    return {player.pk for player in players}
+    return locked
 
 
 def _check_limits(caller: Player, listed: Sequence[Player | None], seated: Collection[int]) -> None:
@@ -158,10 +198,10 @@ def _check_limits(caller: Player, listed: Sequence[Player | None], seated: Colle
         limits.THINKING.check(account)
 
 
-def _add_game(
+def _draft_game(
     rules: engine.Rules,
     listed: Sequence[Player | None],
-    seated: Collection[int],
+    seated: Mapping[int, Player],
     clock: Mapping[str, float] | None,
     **fields: Any,
 ) -> Game:
@@ -179,14 +219,24 @@ def _add_game(
     seats = [Seat(game=game, listed=n, number=n, side=rules.side_of(n)) for n in range(len(listed))]
     for seat, player in zip(seats, listed, strict=True):
         if player:
-            _assign(seat, player, taken=player.pk in seated)
+            _assign(seat, seated.get(player.pk, player), taken=player.pk in seated)
     _set_clock(game, seats)
-    game.save()
-    game.seating = Seat.objects.bulk_create(seats)
-    ledger = Ledger([game])
-    _start_if_full(ledger, game)
-    ledger.write()
+    game.rules, game.seating = rules, seats
     return game
+
+
+def _add_games(games: Sequence[Game]) -> None:
+    full = [game for game in games if _is_full(game)]
+    for game in full:
+        _draw_seats(game)
+    Game.objects.bulk_create(games)
+    Seat.objects.bulk_create(seat for game in games for seat in game.seating)
+    ledger = Ledger(games)
+    for game in games:
+        ledger.touch(game)
+    for game in full:
+        ledger.start(game)
+    ledger.write()
 
 
 def _assign(seat: Seat, player: Player, taken: bool) -> None:
@@ -202,19 +252,27 @@ def _set_clock(game: Game, seats: Sequence[Seat]) -> None:
         seat.bank = game.bank_seconds
 
 
+def _is_full(game: Game) -> bool:
+    return all(seat.taken for seat in game.seating)
+
+
+def _draw_seats(game: Game) -> None:
+    game.seating = [
+        game.seating[listed] for listed in engine.seat_order(game.rules, bytes.fromhex(game.seed))
+    ]
+    for number, seat in enumerate(game.seating):
+        seat.number, seat.side = number, game.rules.side_of(number)
+
+
 def _start_if_full(ledger: Ledger, game: Game) -> None:
     ledger.touch(game)
-    if not all(seat.taken for seat in game.seating):
+    if not _is_full(game):
         return
+    _draw_seats(game)
     # A game counts for the version that starts it, which may be newer than the one that sat down.
     versions = dict(game.seats.values_list("player", "player__version"))
-    order = engine.seat_order(game.rules, bytes.fromhex(game.seed))
-    seats = [game.seating[listed] for listed in order]
-    before = [(seat.number, seat.version) for seat in seats]
-    for number, seat in enumerate(seats):
-        seat.number, seat.side, seat.version = number, game.rules.side_of(number), versions[seat.player_id]
-    if before != [(seat.number, seat.version) for seat in seats]:
-        game.seats.update(number=F("number") + MAX_SEATS)  # Out of the way: numbers are unique row by row.
-        Seat.objects.bulk_update(seats, _SEATING_FIELDS)
-    game.seating = seats
+    for seat in game.seating:
+        seat.version = versions[seat.player_id]
+    game.seats.update(number=F("number") + MAX_SEATS)  # Out of the way: numbers are unique row by row.
+    Seat.objects.bulk_update(game.seating, _SEATING_FIELDS)
     ledger.start(game)
