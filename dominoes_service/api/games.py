@@ -1,6 +1,6 @@
 """Making, joining, leaving, listing and watching games."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts import limits
+from accounts.queries import get_player
 from accounts.refusals import Refusal
 from dominoes_kit import engine
 from dominoes_service.api import replies
@@ -28,6 +29,8 @@ from games import actions
 from games.messages import game_topic
 from games.models import Game
 from games.queries import get_game, list_games, with_seats
+from ladders.queries import get_ladder
+from tournaments.queries import get_tournament
 
 NDJSON = "application/x-ndjson"
 
@@ -44,7 +47,21 @@ class GameToMake(StrictShape):
     auto = serializers.BooleanField(default=True, help_text="The server makes moves that are no choice.")
 
 
-class ExportFilter(Shape):
+class KnownName(serializers.CharField):
+    """A name as the service spells it. A mistyped one is refused, where it would give an empty file."""
+
+    def __init__(self, spell: Callable[[str], str]) -> None:
+        super().__init__(required=False)
+        self._spell = spell
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return self._spell(super().to_internal_value(data))
+        except Refusal as refusal:
+            raise serializers.ValidationError(refusal.detail) from None
+
+
+class Selection(Shape):
     variant = serializers.CharField(required=False)
     player = serializers.CharField(required=False)
     ladder = serializers.CharField(required=False)
@@ -65,7 +82,13 @@ class ExportFilter(Shape):
         return attrs | {"organiser": events[0] if events else None}
 
 
-class GameFilter(ExportFilter):
+class ExportFilter(Selection):
+    player = KnownName(lambda name: get_player(name).name)
+    ladder = KnownName(lambda slug: get_ladder(slug).slug)
+    tournament = KnownName(lambda slug: get_tournament(slug).slug)
+
+
+class GameFilter(Selection):
     status = serializers.ChoiceField(Game.Status.values, required=False)
     open_seat = serializers.BooleanField(required=False, help_text="Has a seat that anyone may take.")
 
