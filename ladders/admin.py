@@ -6,7 +6,8 @@ from django.contrib.admin.helpers import ActionForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.admin import ReadOnly
+from accounts.admin import PlayerAdmin, ReadOnly
+from accounts.models import Player
 from accounts.refusals import Refusal
 from dominoes_kit import engine
 from ladders import actions, queries
@@ -112,23 +113,30 @@ class RatingAdmin(ReadOnly, admin.ModelAdmin[Rating]):
     list_filter = ["ladder", "banned"]
     search_fields = ["player__name"]
     ordering = ["ladder", "-low"]
+
+
+admin.site.unregister(Player)
+
+
+@admin.register(Player)
+class BanningPlayerAdmin(PlayerAdmin):
     actions = ["ban", "unban"]
 
     def has_ban_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("accounts.change_player")
 
     @admin.action(description="Ban the selected players", permissions=["ban"])
-    def ban(self, request: HttpRequest, ratings: QuerySet[Rating]) -> None:
-        self._set_banned(request, ratings, True)
+    def ban(self, request: HttpRequest, players: QuerySet[Player]) -> None:
+        self._set_banned(request, players, True)
 
     @admin.action(description="Lift the selected players' bans", permissions=["ban"])
-    def unban(self, request: HttpRequest, ratings: QuerySet[Rating]) -> None:
-        self._set_banned(request, ratings, False)
+    def unban(self, request: HttpRequest, players: QuerySet[Player]) -> None:
+        self._set_banned(request, players, False)
 
-    def _set_banned(self, request: HttpRequest, ratings: QuerySet[Rating], banned: bool) -> None:
-        for player in {rating.player for rating in ratings}:
+    def _set_banned(self, request: HttpRequest, players: QuerySet[Player], banned: bool) -> None:
+        for player in players:
             try:
-                actions.ban(player, banned)
+                actions.ban(player, banned, by=request.user.pk)
             except Refusal as refusal:
                 self.message_user(request, refusal.detail, messages.ERROR)
             else:

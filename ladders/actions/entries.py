@@ -64,15 +64,18 @@ def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:
             # Games from before it came back belong to the trouble that it came back from.
             if entry is None or entry.paused_reason or game.created_at < entry.entered_at:
                 continue
-            if seat.forfeited or entry.forfeits_in_a_row:
-                entry.forfeits_in_a_row = entry.forfeits_in_a_row + 1 if seat.forfeited else 0
+            if seat.caused_forfeit:
+                entry.forfeits_in_a_row += 1
                 entry.paused_reason = _reason_to_pause(entry, game, seat)
+                changed.add(entry)
+            elif entry.forfeits_in_a_row and not seat.forfeited:  # A partner's forfeit shows nothing.
+                entry.forfeits_in_a_row = 0
                 changed.add(entry)
     Entry.objects.bulk_update(changed, ["forfeits_in_a_row", "paused_reason"])
 
 
 def _reason_to_pause(entry: Entry, game: Game, seat: Seat) -> str:
-    if seat.forfeited and seat.forfeit_cause == Seat.Cause.STRIKES and _had_gone_silent(game, seat):
+    if seat.forfeit_cause == Seat.Cause.STRIKES and _had_gone_silent(game, seat):
         return f"It stopped answering in game {game.public_id}. Enter the ladder again to come back."
     if entry.forfeits_in_a_row >= MOST_FORFEITS_IN_A_ROW:
         return f"It forfeited {entry.forfeits_in_a_row} games in a row. Enter the ladder again to come back."

@@ -1,7 +1,6 @@
 """One pass of the matchmaker, over every ladder at once because they share their players' capacity."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
@@ -10,11 +9,9 @@ from random import Random
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.actions import lock_players
 from accounts.models import Player
-from accounts.refusals import Refusal
 from accounts.rows import Rows
-from games.actions import arrange_game
+from games.actions import Booking, arrange_games
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Entry, Ladder, LadderGame
 from ladders.pairing import HouseBot, Pool, Seeker, Table, pair
@@ -42,7 +39,7 @@ def make_games(rng: Random | None = None) -> int:
     seekers = seekers_among(entries, players, now)
     house = list(Player.objects.filter(kind=Player.Kind.HOUSE))
     tables = pair(list(seekers.values()), _pools(ladders, house), house_budget(), rng or Random())
-    made = _arrange(list(islice(tables, MOST_TABLES)), ladders, players | {bot.pk: bot for bot in house})
+    made = seat_tables(list(islice(tables, MOST_TABLES)), ladders)
     _remember(seekers, made, ladders, now)
     return len(made)
 
@@ -57,23 +54,10 @@ def _pools(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dict[int, 
     }
 
 
-def _arrange(
-    tables: Sequence[Table], ladders: Mapping[int, Ladder], players: Mapping[int, Player]
-) -> list[Table]:
+def seat_tables(tables: Sequence[Table], ladders: Mapping[int, Ladder]) -> list[Table]:
     """The tables that became games. One fails if a player lost its room a moment ago."""
-    lock_players({pk for table in tables for pk in table.players if players[pk].kind != Player.Kind.HOUSE})
-    made = []
-    for table in tables:
-        ladder, seated = ladders[table.ladder], [players[pk] for pk in table.players]
-        with suppress(Refusal):
-            made.append(
-                (
-                    table,
-                    arrange_game(
-                        ladder.rules, seated, organiser=ladder.organiser, clock=asdict(ladder.clock)
-                    ),
-                )
-            )
+    games = arrange_games([_booking(ladders[table.ladder], table) for table in tables])
+    made = [(table, game) for table, game in zip(tables, games, strict=True) if game]
     LadderGame.objects.bulk_create(
         LadderGame(
             game=game,
@@ -83,6 +67,10 @@ def _arrange(
         for table, game in made
     )
     return [table for table, _ in made]
+
+
+def _booking(ladder: Ladder, table: Table) -> Booking:
+    return Booking(ladder.rules, table.players, ladder.organiser, asdict(ladder.clock))
 
 
 def _remember(

@@ -27,8 +27,10 @@ def restore_game(game: Game) -> None:
     _set_void_reason(game, "")
 
 
-def ban(player: Player, banned: bool = True) -> None:
-    """While a player is banned, none of its ladder games counts for anyone."""
+def ban(player: Player, banned: bool = True, *, by: int | None = None) -> None:
+    """While a player is banned, none of its ladder games counts for anyone. `by` is the admin's account."""
+    if banned and player.kind == Player.Kind.PERSON and player.owner_id == by:
+        raise Refusal("wrong_state", "You cannot ban yourself: you could not lift the ban.")
     if player.kind == Player.Kind.HOUSE:
         raise Refusal("wrong_state", "A house bot cannot be banned.")
     set_banned(player, banned)

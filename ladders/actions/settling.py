@@ -135,7 +135,7 @@ class _Tally:
         ranks = game.result["ranks"]
         counts["games"] += sign
         counts["losses"] += sign * (ranks[seat.side] > ranks[rival.side])
-        counts["forfeits"] += sign * seat.forfeited
+        counts["forfeits"] += sign * seat.caused_forfeit
 
     def write(self, ladder: Ladder) -> None:
         if not self._changed:

@@ -9,7 +9,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.queries import get_player
-from accounts.refusals import Refusal
 from dominoes_service.api import replies
 from dominoes_service.api.accounts import PlayerSerializer
 from dominoes_service.api.auth import caller, staff_with
@@ -43,9 +42,7 @@ class Ban(APIView):
     )
     def post(self, request: Request, name: str) -> Response:
         player = get_player(name)
-        if player == caller(request):
-            raise Refusal("wrong_state", "You cannot ban yourself: you could not lift the ban.")
-        actions.ban(player)
+        actions.ban(player, by=caller(request).owner_id)
         return Response(PlayerSerializer(player).data)
 
     @extend_schema(summary="Lift a ban (admin)", responses={204: None})
