@@ -53,9 +53,9 @@ def open_spiel_hand(game: pyspiel.Game, rng: random.Random) -> None:
 def hands_a_second(play_hand: HandPlayer, seconds: float, rng: random.Random) -> float:
     hands, start = 0, time.process_time()
     while (spent := time.process_time() - start) < seconds:
-        for _ in range(20):
+        for _ in range(10):
             play_hand(rng)
-        hands += 20
+        hands += 10
     return hands / spent
 
 
@@ -74,7 +74,9 @@ def race(rounds: int, seconds: float, rng: random.Random) -> bool:
     print(f"  {'engine':22}{statistics.median(rates['engine']):8,.0f}")
     met = True
     for name, target in TIMES_AS_FAST.items():
-        ratio = statistics.median(ours / theirs for ours, theirs in zip(rates["engine"], rates[name], strict=True))
+        ratio = statistics.median(
+            ours / theirs for ours, theirs in zip(rates["engine"], rates[name], strict=True)
+        )
         met &= ratio >= target
         print(f"  {name:22}{statistics.median(rates[name]):8,.0f}   engine x{ratio:.2f} (target x{target:g})")
     return met
@@ -125,8 +127,8 @@ def cost_of_a_move(rng: random.Random) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--seconds", type=float, default=0.2, help="CPU time for each program in each round")
+    parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--seconds", type=float, default=0.04, help="CPU time for each program in each round")
     arguments = parser.parse_args()
     rng = random.Random(1)
     met = race(arguments.rounds, arguments.seconds, rng)

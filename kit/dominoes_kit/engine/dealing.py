@@ -33,8 +33,9 @@ def tile_order(seed: bytes, label: str) -> tuple[Tile, ...]:
     copy_outer = hashlib.sha256(key.translate(_OUTER_PAD)).copy
     digests = []
     for name in _NAMES:
-        inner, outer = copy_inner(), copy_outer()
+        inner = copy_inner()
         inner.update(name)
+        outer = copy_outer()
         outer.update(inner.digest())
         digests.append(outer.digest())
     order: tuple[Tile, ...] = itemgetter(*sorted(range(len(TILES)), key=digests.__getitem__))(TILES)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from .tiles import DOUBLES, TILES, Tile, tiles_in
+from .tiles import DOUBLES, TILES, Tile, heaviest_in, lightest_in
 
 
 class Start(NamedTuple):
@@ -19,25 +19,28 @@ Lead = Callable[[tuple[int, ...], tuple[Tile, ...], int, int | None], Start]
 
 
 def _holder(held: tuple[int, ...], tile: Tile) -> int:
-    return [*map(tile.bit.__and__, held)].index(tile.bit)
+    for seat, hand in enumerate(held):
+        if hand & tile.bit:
+            return seat
+    raise ValueError(f"{tile} was not dealt")
 
 
-def _doubles_or_all(held: tuple[int, ...]) -> tuple[Tile, ...]:
+def _doubles_or_all(held: tuple[int, ...]) -> int:
     dealt = sum(held)
-    return tiles_in(dealt & DOUBLES or dealt)
+    return dealt & DOUBLES or dealt
 
 
 def _highest_double(
     held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None
 ) -> Start:
-    tile = _doubles_or_all(held)[0]
+    tile = heaviest_in(_doubles_or_all(held))
     return Start(_holder(held, tile), tile)
 
 
 def _lowest_double(
     held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None
 ) -> Start:
-    tile = _doubles_or_all(held)[-1]
+    tile = lightest_in(_doubles_or_all(held))
     return Start(_holder(held, tile), tile)
 
 

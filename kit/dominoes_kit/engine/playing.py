@@ -5,8 +5,10 @@ from .errors import IllegalMove
 from .moves import DRAW, FLIP, PASS, Move
 from .refusals import why_illegal
 from .states import MadeMove, State, build
+from .tiles import TILES
 
 _ONLY_DRAW, _ONLY_PASS, _ONLY_FLIP = (DRAW,), (PASS,), (FLIP,)
+_BITS = [tile.bit for tile in TILES]
 
 
 def legal_moves(state: State) -> tuple[Move, ...]:
@@ -25,7 +27,7 @@ def legal_moves(state: State) -> tuple[Move, ...]:
         return _ONLY_DRAW if len(state.boneyard) > rules.undrawn else _ONLY_PASS
     lightest = playable.bit_length() - 1
     moves = board.moves_by_tile[lightest]
-    while playable := playable ^ 1 << lightest:
+    while playable := playable - _BITS[lightest]:
         lightest = playable.bit_length() - 1
         moves = board.moves_by_tile[lightest] + moves
     if rules.drawing == "at-will" and len(state.boneyard) > rules.undrawn and board is not rules.empty_board:
@@ -35,48 +37,48 @@ def legal_moves(state: State) -> tuple[Move, ...]:
 
 def play(state: State, move: Move, by: str = "player") -> State:
     """The state after the move, with the next hand dealt if it ended one. Raises `IllegalMove`."""
-    # The slice is a plain tuple, which Python unpacks twice as fast.
     (
         rules, seed, hand_number, opener, turn, seat, held, boneyard, rows, must_play, laid,
         board, moves, scores, pending, forfeited, _, last_hand, _,
     ) = state[:]  # fmt: skip
     if seat is None:
         raise IllegalMove(why_illegal(state, move))
-    tile, shown, points, hand = move.tile, None, 0, held[seat]
-    to_move = (seat + 1) % rules.players
+    tile, shown, points = move.tile, None, 0
+    hand, to_move = held[seat], rules.next_seats[seat]
 
     if tile is not None:
-        after = board.successors.get(move.index) or board.after(move)
-        if after is None or not (tile is must_play if must_play or rows else hand & tile.bit):
+        board = board.successors.get(move.index) or board.after(move)
+        if board is None or not (tile is must_play if must_play or rows else hand & tile.bit):
             raise IllegalMove(why_illegal(state, move))
-        board, must_play = after, None
-        hand ^= tile.bit
+        must_play = None
+        hands = [*held]
+        hands[seat] = hand = hand - tile.bit
+        held = tuple(hands)
         if rows:
             rows = (*rows[:seat], rows[seat][1:], *rows[seat + 1 :])
             to_move = to_move if move.end is None else seat
-        if rules.scorer.scores_plays and (points := rules.scorer.points(move, board)):
+        if rules.scores_plays and (points := rules.scorer.points(move, board)):
             side = seat % rules.sides
             if rules.scorer.defers_points:
                 pending = _raised(pending, side, points)
             else:
                 points = unless_bust(rules, scores[side], points)
                 scores = _raised(scores, side, points)
+    elif move is PASS:
+        if rows or hand & board.fitting or len(boneyard) > rules.undrawn:
+            raise IllegalMove(why_illegal(state, move))
     elif move not in legal_moves(state):
         raise IllegalMove(why_illegal(state, move))
     elif move is DRAW:
         shown, boneyard, to_move = boneyard[0], boneyard[1:], seat
-        hand |= shown.bit
-    elif move is FLIP:
+        held = _raised(held, seat, shown.bit)
+    else:
         shown = rows[seat][0]
         if shown.bit & board.fitting:
             must_play, to_move = shown, seat
         else:
             rows = (*rows[:seat], (*rows[seat][1:], shown), *rows[seat + 1 :])
 
-    if move is not PASS:
-        hands = [*held]
-        hands[seat] = hand
-        held = tuple(hands)
     made = build(MadeMove, (turn, seat, move, shown, points, by))
     state = build(State, (
         rules, seed, hand_number, opener, turn + 1, to_move, held, boneyard, rows, must_play, laid,
@@ -87,7 +89,7 @@ def play(state: State, move: Move, by: str = "player") -> State:
         return stop_game(state, "target")
     if not hand:
         return end_hand(state, seat)
-    if (held[to_move] | hand) & board.fitting or len(boneyard) > rules.undrawn or sum(held) & board.fitting:
+    if held[to_move] & board.fitting or sum(held) & board.fitting or len(boneyard) > rules.undrawn:
         return state
     return end_hand(state, None)
 

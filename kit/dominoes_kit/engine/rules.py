@@ -38,7 +38,9 @@ class Rules:
     reserve: int
     undrawn: int
     """The boneyard is open while it holds more tiles than this."""
+    next_seats: tuple[int, ...]
     scorer: Scoring
+    scores_plays: bool
     empty_board: Board = field(compare=False)
     _options: Mapping[str, OptionValue] = field(compare=False)
 
@@ -115,6 +117,8 @@ def _bind(variant: Variant, players: int, chosen: frozenset[tuple[str, OptionVal
         drawing=values["drawing"],
         reserve=values["reserve"],
         undrawn=len(TILES) if values["drawing"] == "none" else values["reserve"],
+        next_seats=(*range(1, players), 0),
+        scores_plays=scoring.scores_plays,
         scorer=scoring(**{option.name: values[option.name] for option in fields(scoring)}),
         empty_board=empty_board(variant.layout),
         _options={name: values[name] for name in settable_options(variant, players)},

@@ -91,6 +91,14 @@ def tiles_in(mask: int) -> tuple[Tile, ...]:
     )
 
 
+def heaviest_in(mask: int) -> Tile:
+    return TILES[(mask & -mask).bit_length() - 1]
+
+
+def lightest_in(mask: int) -> Tile:
+    return TILES[mask.bit_length() - 1]
+
+
 def pips_in(mask: int) -> int:
     return _PIPS_0[mask & 127] + _PIPS_1[mask >> 7 & 127] + _PIPS_2[mask >> 14 & 127] + _PIPS_3[mask >> 21]
 
