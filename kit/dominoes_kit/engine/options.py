@@ -18,6 +18,8 @@ class Option(NamedTuple):
 
     def read(self, value: object) -> OptionValue | None:
         """The value as it is stored, or None if it is not allowed. `True` is no number and `1` no flag."""
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)  # JSON has one kind of number, and some languages write 61 as 61.0.
         if not isinstance(value, (int, str)) or type(value) is not type(self.default):
             return None
         if isinstance(value, str) and value not in self.values:

@@ -1,6 +1,7 @@
 """Pieces of the engine's messages."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 
 _LONGEST_QUOTE = 40
 
@@ -12,6 +13,8 @@ def listed(items: Iterable[object], conjunction: str = "or") -> str:
 
 
 def quoted(value: object) -> str:
-    """A caller's value, made printable and cut short."""
-    text = repr(value)
+    """A caller's value, made printable and cut short. Most callers wrote it in JSON."""
+    if isinstance(value, (list, Mapping)):
+        return "a list" if isinstance(value, list) else "an object"
+    text = json.dumps(value) if value is None or isinstance(value, bool) else repr(value)
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"

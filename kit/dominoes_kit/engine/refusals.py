@@ -69,7 +69,7 @@ def _why_no_fit(board: Board, tile: Tile, move: Move) -> str:
         return _why_not_on(board, tile, move.touching, move.end)
     if fitting := board.moves_by_tile[tile.index]:
         return f"say where {tile} goes: {listed(fitting)}"
-    reasons = dict.fromkeys(_why_not_on(board, tile, tile.high, end) for end in board.open_ends)
+    reasons = dict.fromkeys(_why_not_on(board, tile, tile.high, end) for end in board.ends)
     return f"{tile} fits no open end: {'; '.join(reasons)}"
 
 
