@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,7 +59,10 @@ class Dealer:
             raise ValueError("nobody is to move, so there is no position to sample")
         unseen = mask_of(view.unseen)
         self._view = view
-        self._first = _first_fork((*hidden_batches(view), Batch(_BONEYARD, view.boneyard, unseen)), unseen)
+        self._unseen = unseen
+        self._batches = (*hidden_batches(view), Batch(_BONEYARD, view.boneyard, unseen))
+        # Blind play rules nothing out, and counting the ways to fill five rows would take half a second.
+        self._first = None if view.rules.blind else _first_fork(self._batches, unseen)
         self._seen = [*map(mask_of, seen_tiles(view)), 0]
         self._awaits_forced_lead = not view.moves and lead_is_forced(view)
 
@@ -68,6 +71,8 @@ class Dealer:
         random = rng.random
         while True:
             held, fork = self._seen.copy(), self._first
+            if fork is None:
+                self._deal_freely(held, rng)
             while fork is not None:
                 bit, limits, branches = fork
                 seat, fork = branches[bisect(limits, random())]
@@ -75,6 +80,11 @@ class Dealer:
             boneyard = held.pop()
             if self._explains_the_turn(held):
                 return held, boneyard
+
+    def _deal_freely(self, held: list[int], rng: Random) -> None:
+        tiles = iter(shuffled(self._unseen, rng))
+        for batch in self._batches:
+            held[batch.seat] |= mask_of(islice(tiles, batch.size))
 
     def _explains_the_turn(self, held: list[int]) -> bool:
         """The turn itself is evidence: its seat has the forced lead, or the hand is not blocked."""
