@@ -105,6 +105,7 @@ def meets_target(match: Match, seed: int, jobs: int | None) -> bool:
     met = rate.low > match.target
     print(
         f"{match.title:<50} {report.games:>5}  {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})"
+        f"  {1000 * report.cpu_per_decision[0]:3.0f} ms a move"
         f"  target {match.target:.0%}: {'met' if met else 'NOT MET'}",
         flush=True,
     )
@@ -140,7 +141,7 @@ def main() -> None:
     known = [*matches, "cost"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(known))
-    parser.add_argument("--seed", type=int, default=2026, help="tune on any other")
+    parser.add_argument("--seed", type=int, default=28, help="tune on any other")
     parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(known):
