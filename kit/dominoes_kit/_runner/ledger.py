@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dominoes_kit.client import Client, Json
 
 WAITING_CHECK_SECONDS = 3.0
+OUTCOMES = ("won", "tied", "lost", "aborted")
 
 
 class Ledger:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from queue import Empty
 
 from dominoes_kit._runner.ledger import Ledger
@@ -38,16 +38,21 @@ class Session:
         """Take no new games and finish those in hand. Safe to call from a signal handler."""
         self.winding_down = True
         self._turns.seeking = False
+        for source in self._sources:
+            source.halted = True
 
     def run(self) -> None:
-        for source in self._sources:
-            source.begin()
+        self._begin()
         self._turns.start()
         backoff = Backoff()
         resume_at = 0.0
+        has_answered_signal = False
         try:
             while not self._is_over():
                 self._read_news()
+                if self.winding_down and not has_answered_signal:
+                    has_answered_signal = True
+                    self._say("Taking no new games, and finishing those in hand. Ctrl-C again quits at once.")
                 if time.monotonic() < resume_at:
                     continue
                 try:
@@ -59,6 +64,14 @@ class Session:
             self._turns.stop()
         if self._failure:
             raise self._failure
+
+    def _begin(self) -> None:
+        """All or none: an entry left on a ladder would bring its games to the next run."""
+        with ExitStack() as undoing:
+            for source in self._sources:
+                source.begin()
+                undoing.callback(source.end)
+            undoing.pop_all()
 
     def _is_over(self) -> bool:
         if self._last_games is not None:
@@ -111,7 +124,3 @@ class Session:
             with suppress(Refused):
                 self._client.request("POST", route("games", game_id, "decline"), {})
         self._last_games = self._ledger.in_hand
-        if self._ledger.playing:
-            self._say(
-                f"Finishing the games in hand ({len(self._ledger.playing)}). Ctrl-C again quits at once."
-            )

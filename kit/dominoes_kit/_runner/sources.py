@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from dominoes_kit._runner.ledger import Ledger
+from dominoes_kit.bots import BOTS
 from dominoes_kit.client import Client, Json, Refused, Unavailable, route
 from dominoes_kit.engine import Rules
 from dominoes_kit.errors import KitError
@@ -18,6 +19,7 @@ class GameSource:
 
     seeking = False
     exhausted = False
+    halted = False
 
     def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None]) -> None:
         self._client = client
@@ -27,7 +29,7 @@ class GameSource:
 
     @property
     def is_due(self) -> bool:
-        return not self.exhausted and time.monotonic() >= self._rest_until
+        return not (self.exhausted or self.halted) and time.monotonic() >= self._rest_until
 
     def begin(self) -> None:
         """Called before play starts."""
@@ -91,7 +93,7 @@ class Challenges(GameSource):
             self._rest(failure.retry_after)
         except Refused as refusal:
             if refusal.code != "at_capacity":
-                raise
+                raise KitError(f"{refusal}{self._house_hint(refusal)}") from refusal
             if not (self._ledger.in_hand or self._has_said_full):
                 self._has_said_full = True
                 self._say(f"Waiting for room: {refusal}")
@@ -104,6 +106,12 @@ class Challenges(GameSource):
             elif self._wanted == 1:
                 self._say(f"Watch at {self._ledger.link(game)}")
 
+    def _house_hint(self, refusal: Refused) -> str:
+        """Online, the arena's names for the built-in bots are anyone's to register."""
+        built_in = [name.lower() for name in self._others if name.lower() in BOTS]
+        is_about_names = "players" in (refusal.problem.get("errors") or {})
+        return f" The house bot is house-{built_in[0]}." if built_in and is_about_names else ""
+
 
 class Invitations(GameSource):
     """Joins each game that names the bot, as room allows."""
@@ -112,7 +120,7 @@ class Invitations(GameSource):
         self._say("Accepting invitations until Ctrl-C.")
 
     def advance(self) -> None:
-        while self._ledger.invitations and self._ledger.has_room:
+        while self._ledger.invitations and self._ledger.has_room and self.is_due:
             game_id = self._ledger.invitations[0]
             try:
                 if game_id not in self._ledger.in_hand:
@@ -132,14 +140,22 @@ class Ladder(GameSource):
 
     def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None], *, slug: str) -> None:
         super().__init__(client, ledger, say)
-        self._slug = slug
+        self._slug = slug.strip().lower()
         self._entry = route("ladders", slug, "entry")
+        self._status = "open"
 
     def begin(self) -> None:
-        entry = self._client.request("POST", self._entry, {})
+        try:
+            entry = self._client.request("POST", self._entry, {})
+        except Refused as refusal:
+            if refusal.code != "not_found":
+                raise
+            slugs = ", ".join(sorted(ladder["slug"] for ladder in self._client.rows("/ladders")))
+            raise KitError(f"there is no ladder {self._slug}; the server has {slugs}") from refusal
         self._say(f"On the {self._slug} ladder until Ctrl-C{_rating(entry)}.")
 
     def advance(self) -> None:
+        self._check_status()
         try:
             entry = self._client.request("GET", self._entry)
         except Refused as refusal:
@@ -148,8 +164,16 @@ class Ladder(GameSource):
             raise
         self._rest(LADDER_CHECK_SECONDS)
         if entry["status"] == "paused":
-            reason = entry["paused_reason"].rstrip(".")
-            raise KitError(f"the {self._slug} ladder paused this entry: {reason}. Run again to come back.")
+            reason = entry["paused_reason"]
+            raise KitError(f"the {self._slug} ladder paused this entry. {reason} Running again does that.")
+
+    def _check_status(self) -> None:
+        status = self._client.request("GET", route("ladders", self._slug))["status"]
+        if status == "retired":
+            raise KitError(f"the {self._slug} ladder has been retired")
+        if status != self._status:
+            self._status = status
+            self._say(f"The {self._slug} ladder is now {status}.")
 
     def end(self) -> None:
         with suppress(Refused):

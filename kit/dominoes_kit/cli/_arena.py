@@ -51,7 +51,10 @@ def arena(
         Path | None, typer.Option(help="Write each game's record to this file, one a line.")
     ] = None,
 ) -> None:
-    """Measure a bot against others offline, on deals that each side gets to play."""
+    """Measure a bot against others offline.
+
+    Each deal is played once from every side, so that its luck cancels.
+    """
     bots = [bot, *opponents]
     rules = chosen_rules(variant, players, option, sides=len(bots))
     gain = SPRT_ELO if sprt and sprt_elo is None else sprt_elo

@@ -31,7 +31,10 @@ def verify(
         str | None, typer.Option(help="The commitment that you saw before the first move.")
     ] = None,
 ) -> None:
-    """Check finished games against their commitments, deal by deal and move by move."""
+    """Check finished games against their commitments.
+
+    Each is played again from its seed, deal by deal and move by move.
+    """
     failed = False
     for number, record in enumerate(_records(source, server), 1):
         name = f"game {record['id']}" if "id" in record else f"record {number}"
@@ -72,7 +75,11 @@ def _records(source: str, server: str | None) -> Iterator[Json]:
     if path.exists():
         yield from read_records(path)
     elif _GAME_ID.fullmatch(source):
-        yield _fetch(server or KeyFile().usual_server(), source)
+        try:
+            record = _fetch(server or KeyFile().usual_server(), source)
+        except KitError as error:
+            raise KitError(f"there is no file {source}, and as a game's id: {error}") from error
+        yield record
     elif (url := _GAME_URL.fullmatch(source)) and re.search(r"\w[.:]", url["server"]):
         yield _fetch(url["server"], url["id"])
     elif "://" in source:
@@ -87,7 +94,5 @@ def _fetch(server: str, game_id: str) -> Json:
             return client.record(game_id)
         except Refused as refusal:
             if refusal.code == "not_found":
-                raise KitError(
-                    f"{client.server} has no game {game_id}, and there is no such file"
-                ) from refusal
+                raise KitError(f"{client.server} has no game {game_id}") from refusal
             raise

@@ -27,7 +27,10 @@ def register(
     capacity: CapacityOption = None,
     show_key: Annotated[bool, typer.Option("--show-key", help="Print the key, for use elsewhere.")] = False,
 ) -> None:
-    """Create a bot on a server, with an account if you have none, and keep its key."""
+    """Create a bot on a server and keep its key.
+
+    An account to own it is created too, if you have none.
+    """
     keys = KeyFile()
     name = name.strip().removesuffix(".py")
     with Client(server or keys.usual_server()) as visitor:

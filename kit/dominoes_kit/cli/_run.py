@@ -15,7 +15,7 @@ import typer
 from dominoes_kit import engine
 from dominoes_kit._botfile import Bot, load_bot
 from dominoes_kit._keys import KeyFile
-from dominoes_kit._runner.ledger import Ledger
+from dominoes_kit._runner.ledger import OUTCOMES, Ledger
 from dominoes_kit._runner.session import Session
 from dominoes_kit._runner.sources import Challenges, GameSource, Invitations, Ladder
 from dominoes_kit._runner.tournament import Tournament
@@ -63,7 +63,10 @@ def run(
     version: VersionOption = None,
     capacity: CapacityOption = None,
 ) -> None:
-    """Play online. The first Ctrl-C finishes the games in hand, and the second quits."""
+    """Play online: against players, on ladders or in a tournament.
+
+    The first Ctrl-C finishes the games in hand, and the second quits.
+    """
     if not against and any(given is not None for given in (variant, players, option or None, games, clock)):
         raise KitError(
             "--variant, --players, --option, --games and --clock describe games --against a player"
@@ -96,9 +99,8 @@ def run(
         with _stopping_gently(session):
             session.run()
     if ledger.outcomes.total() > 1:
-        say(
-            "In all: " + ", ".join(f"{count} {outcome}" for outcome, count in sorted(ledger.outcomes.items()))
-        )
+        counts = [f"{ledger.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if ledger.outcomes[outcome]]
+        say(f"In all: {', '.join(counts)}")
 
 
 def _decide(bot: Bot, game: Json) -> str:
