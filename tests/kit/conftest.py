@@ -1,3 +1,4 @@
+import socket
 import sys
 from typing import NamedTuple
 
@@ -20,12 +21,28 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture
-def dominoes(tmp_path, monkeypatch, capfd):
+def nowhere():
+    """The address of a port that this test holds and nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def online(dominoes, monkeypatch, service):
+    """The command, with the real service as its server."""
+    monkeypatch.setenv("DOMINOES_SERVER", service.url)
+    return dominoes
+
+
+@pytest.fixture
+def dominoes(tmp_path, monkeypatch, capfd, nowhere):
     """Runs the command in this process, in an empty folder and with a key file of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("DOMINOES_KEY_FILE", str(tmp_path / "keys.json"))
-    for name in ("DOMINOES_KEY", "DOMINOES_SERVER"):
+    monkeypatch.setenv("DOMINOES_SERVER", nowhere)
+    for name in ("DOMINOES_KEY", "DOMINOES_PASSWORD"):
         monkeypatch.delenv(name, raising=False)
 
     def command(*arguments):

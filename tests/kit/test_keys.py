@@ -1,4 +1,3 @@
-import socket
 import stat
 from pathlib import Path
 
@@ -6,14 +5,6 @@ import pytest
 
 from dominoes_kit._keys import KeyFile, StoredKey
 from dominoes_kit.client import server_address
-
-
-@pytest.fixture
-def nowhere():
-    """The address of a port that this test holds and nothing listens on."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
 def test_only_its_owner_can_read_the_key_file(dominoes, nowhere):

@@ -130,6 +130,7 @@ def test_a_damaged_record_gets_one_line(dominoes, command, content, cause):
 
 def test_a_missing_record_gets_one_line(dominoes):
     assert dominoes("verify", "saved/game.json").complaint == "dominoes: there is no file saved/game.json"
+    assert "there is no file games" in dominoes("verify", "games").complaint
     assert "Is a directory" in dominoes("verify", ".").complaint
 
 

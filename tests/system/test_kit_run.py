@@ -1,0 +1,179 @@
+"""`dominoes run` against the real service."""
+
+import signal
+
+import pytest
+
+from tests.kit.authors import ONE_HAND, Desk
+from tests.kit.proxy import Spoiled, proxy
+from tests.support.servers import kill_family
+from tests.support.service import Service
+
+SLOW_ONCE_BOT = """
+import itertools
+import held
+
+calls = itertools.count()
+
+def choose(view):
+    return view.legal_moves[0] if next(calls) else held.choose(view)
+"""
+FAULTY_BOT = """
+import itertools
+
+calls = itertools.count()
+
+def choose(view):
+    return "7-7@left" if next(calls) % 2 else 1 / 0
+"""
+
+
+@pytest.fixture
+def desk(tmp_path, service):
+    with Desk(tmp_path, service.url) as desk:
+        yield desk
+
+
+def games_of(bot):
+    return bot.call("GET", "/games", player=bot.name)["results"]
+
+
+def assert_played_out(bot, run, count):
+    """Exactly so many games were made, each was reported once, and the bot missed no turn."""
+    games = games_of(bot)
+    assert sorted(run.games) == sorted(game["id"] for game in games)
+    assert [game["result"]["ending"] for game in games] == ["max_hands"] * count
+    assert not any(seat["strikes"] for game in games for seat in game["seats"])
+
+
+def test_one_slow_decision_holds_up_no_other_game(desk, service):
+    bot = service.bot(capacity=6)
+    (desk.folder / "slow.py").write_text(SLOW_ONCE_BOT)
+    run = desk.run(bot, f"slow.py --against house-greedy --games 12 {ONE_HAND}")
+    run.wait_until(lambda: len(run.games) == 11)
+    assert len(bot.call("GET", "/turns")["turns"]) == 1
+    run.let_go()
+    assert_played_out(bot, run.finish(), 12)
+    games = games_of(bot)
+    assert sum(game["players"][0] == bot.name for game in games) == 6
+    wins = sum(game["result"]["ranks"][1 - game["players"].index(bot.name)] == 2 for game in games)
+    assert run.output.count("\nWon ") == wins
+
+
+def test_a_bot_that_raises_or_plays_illegally_is_shown_why_and_plays_on(desk, service):
+    bot = service.bot()
+    (desk.folder / "faulty.py").write_text(FAULTY_BOT)
+    run = desk.run(bot, f"faulty.py --against house-greedy --games 3 {ONE_HAND}").finish()
+    assert_played_out(bot, run, 3)
+    for shown in (
+        'faulty.py", line 7',
+        "ZeroDivisionError",
+        "returned '7-7@left'",
+        "hand: ",
+        "played instead",
+    ):
+        assert shown in run.output
+
+
+def test_the_first_ctrl_c_finishes_the_games_in_hand_and_takes_no_more(desk, service):
+    bot = service.bot(capacity=2)
+    run = desk.run(bot, f"held.py --against house-greedy --games 50 {ONE_HAND}")
+    run.wait_until(lambda: len(games_of(bot)) == 2)
+    run.process.send_signal(signal.SIGINT)
+    run.wait_for("Ctrl-C again")
+    run.let_go()
+    assert_played_out(bot, run.finish(), 2)
+
+
+def test_the_second_ctrl_c_quits_and_the_next_run_resumes_the_game(desk, service):
+    bot = service.bot()
+    run = desk.run(bot, f"held.py --against house-greedy {ONE_HAND}")
+    run.wait_until_asked()
+    run.process.send_signal(signal.SIGINT)
+    run.wait_for("Ctrl-C again")
+    run.process.send_signal(signal.SIGINT)
+    run.finish(130)
+    assert [game["status"] for game in games_of(bot)] == ["playing"]
+    assert_played_out(bot, desk.run(bot, f"greedy --against house-greedy {ONE_HAND}").finish(), 2)
+
+
+def test_stopping_calls_off_a_game_that_nobody_joined(desk, service):
+    bot, absent = service.bot(), service.bot()
+    run = desk.run(bot, f"greedy --against {absent.name}")
+    run.wait_for("Waiting for the others")
+    run.process.terminate()
+    assert "Aborted" in run.finish().output
+    assert absent.call("GET", "/turns")["invitations"] == []
+
+
+def test_a_bot_with_nothing_else_to_play_accepts_invitations_as_it_has_room(desk, service):
+    host, guest = service.bot(), service.bot()
+    waiting = desk.run(guest, "random --capacity 1 --version 2.0")
+    assert_played_out(host, desk.run(host, f"greedy --against {guest.name} --games 3 {ONE_HAND}").finish(), 3)
+    waiting.process.send_signal(signal.SIGINT)
+    assert_played_out(guest, waiting.finish(), 3)
+    assert {seat["version"] for game in games_of(guest) for seat in game["seats"]} == {"", "2.0"}
+
+
+def test_a_move_is_not_sent_again_before_retry_after(desk, service):
+    refused = []
+
+    def refuse_first_move(call):
+        if call.body.get("moves") and not refused:
+            refused.append(call)
+            return Spoiled(503, (("Retry-After", "1"),))
+        return None
+
+    bot = service.bot()
+    with proxy(service, refuse_first_move) as (url, calls):
+        run = desk.run(bot, f"greedy --against house-greedy {ONE_HAND}", url).finish()
+    first, again = (call for call in calls if call.body.get("moves") == refused[0].body["moves"])
+    assert again.at - first.at >= 1
+    assert_played_out(bot, run, 1)
+
+
+def test_a_lost_reply_makes_neither_a_game_nor_a_move_twice(desk, service):
+    lost = set()
+
+    def lose_first_replies(call):
+        if (call.path == "/games" or call.body.get("moves")) and call.path not in lost:
+            lost.add(call.path)
+            return Spoiled(502, is_passed_on=True)
+        return None
+
+    bot = service.bot()
+    with proxy(service, lose_first_replies) as (url, calls):
+        run = desk.run(bot, f"greedy --against house-greedy --games 2 {ONE_HAND}", url).finish()
+    assert lost == {"/games", "/turns"}
+    assert "refused" not in run.output
+    assert not any(call.body.get("seeking") for call in calls)
+    assert_played_out(bot, run, 2)
+
+
+@pytest.fixture(scope="module")
+def own_service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("service"), DOMINOES_RATE_LIMITS="on") as service:
+        yield service
+
+
+def test_a_run_rides_out_a_server_restart(tmp_path, own_service):
+    bot = own_service.bot(capacity=3)
+    with Desk(tmp_path, own_service.url) as desk:
+        run = desk.run(bot, f"held.py --against house-greedy --games 5 {ONE_HAND}")
+        run.wait_until(lambda: len(bot.call("GET", "/turns")["turns"]) == 3)
+        kill_family(own_service.process)
+        run.let_go()
+        run.wait_for("Waiting for the server")
+        own_service.start()
+        assert "The server is back." in run.finish().output
+    assert_played_out(bot, run, 5)
+
+
+def test_a_limit_on_new_games_is_named_and_waited_for(tmp_path, own_service):
+    bot, absent = own_service.bot(capacity=30), own_service.bot()
+    with Desk(tmp_path, own_service.url) as desk, proxy(own_service, lambda call: None) as (url, calls):
+        run = desk.run(bot, f"greedy --against {absent.name} --games 21", url)
+        run.wait_for("The limit is 20 waiting games")
+        run.process.send_signal(signal.SIGINT)
+        assert "In all: 20 aborted" in run.finish().output
+    assert sum(call.path == "/games" for call in calls) == 21
