@@ -41,11 +41,14 @@ def read_entrants(data: bytes) -> list[EntrantRow]:
         raise UnreadableSheet(f"The file is larger than {MAX_BYTES // 1024} KB.")
     # Damage in a title or a column of notes does no harm; in a cell that is used, it is reported.
     text = data.decode("utf-8-sig", errors="replace")
-    rows = max((_split(text, delimiter) for delimiter in DELIMITERS), key=_best_header_width)
+    # The added empty row is swallowed only by a quote that is never closed.
+    rows = max((_split(f"{text}\n\n", delimiter) for delimiter in DELIMITERS), key=_best_header_width)
     if not _best_header_width(rows):
         raise UnreadableSheet(
             "No header row was found. Save the sheet as CSV UTF-8, with a column headed 'player'."
         )
+    if rows[-1]:
+        raise UnreadableSheet(f'Row {len(rows)} opens a quote (") that is never closed.')
     header = max(range(len(rows)), key=lambda index: _header_width(rows[index]))
     columns = _columns(rows[header])
     if repeated := [column for column in COLUMNS if columns.count(column) > 1]:

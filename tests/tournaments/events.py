@@ -19,7 +19,7 @@ def make_director(name="dora"):
 def lose(game_id, *losers):
     """Everyone makes a move, so that nobody is a no-show, and then these resign in turn."""
     game = get_game(game_id)
-    silent = set(range(game.table_size))
+    silent = {seat.number for seat in game.seating if not seat.forfeited}
     while silent and not game.is_over:
         silent.discard(game.to_move)
         game = play_first_move(game_id)

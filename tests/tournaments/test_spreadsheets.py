@@ -41,6 +41,7 @@ def test_bad_rows_keep_the_numbers_that_a_spreadsheet_shows():
         (b"ada\nbob\n", "headed 'player'"),
         ("player\nada\n".encode("utf-16"), "UTF-8"),
         (b"player\n\n", "no entrants"),
+        (b'player,notes\nada,"late\nbob,\n', "Row 2 opens a quote"),
         (b"player,Player\nada,bob\n", "more than one 'player'"),
         (b"player\n" + b"a" * 70_000, "64 KB"),
     ],

@@ -6,16 +6,17 @@ from tournaments.actions.running import advance, cancel, pause, resume, start
 from tournaments.actions.setup import (
     SETTINGS,
     SETTINGS_AFTER_START,
+    apply_settings,
     create_tournament,
     delete_tournament,
     edit_tournament,
-    resolve_settings,
 )
 
 __all__ = [
     "SETTINGS",
     "SETTINGS_AFTER_START",
     "advance",
+    "apply_settings",
     "cancel",
     "correct_match",
     "create_tournament",
@@ -28,7 +29,6 @@ __all__ = [
     "pause",
     "replay_match",
     "require_director",
-    "resolve_settings",
     "resume",
     "set_seeds",
     "start",

@@ -112,9 +112,10 @@ def _clear_the_way(tournament: Tournament, match: Match, by: Player, discard: bo
 def _carry_on(tournament: Tournament) -> None:
     """A finished tournament runs again if it now has something to play."""
     field = load_field(tournament)
-    if tournament.status == Tournament.Status.FINISHED:
-        if tournament.system.is_over(field.history) and not tournament.matches.filter(decided_by="").exists():
-            return
+    if tournament.system.is_over(field.history) and not tournament.matches.filter(decided_by="").exists():
+        tournament.round_count = field.history.rounds_played
+    elif tournament.status == Tournament.Status.FINISHED:
         tournament.status, tournament.finished_at = Tournament.Status.RUNNING, None
-        tournament.save(update_fields=["status", "finished_at"])
-    keep_seats(tournament, field)
+    tournament.save(update_fields=["status", "finished_at", "round_count"])
+    if tournament.is_under_way:
+        keep_seats(tournament, field)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.refusals import Refusal
 from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
@@ -27,6 +28,7 @@ def directed(slug: str, by: Player, *statuses: str) -> Iterator[Tournament]:
 
 
 def require_director(by: Player) -> None:
+    refuse_banned(by)
     if not is_director(by):
         raise Refusal("forbidden", "Only a tournament director may do this, with an account key.")
 

@@ -1,10 +1,10 @@
 """Getting into a tournament: entries, pairs' agreement, invitations, imports and seeds."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, product
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from accounts.actions import refuse_banned
 from accounts.models import Player
@@ -12,7 +12,7 @@ from accounts.queries import find_player
 from accounts.refusals import Refusal
 from tournaments.actions.locking import directed, locked, log
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
-from tournaments.queries import entrant_key, entrants_of, find_entrant, is_director, speaks_for
+from tournaments.queries import entrant_key, find_entrant, is_director, speaks_for
 from tournaments.spreadsheets import EntrantRow, UnreadableSheet, read_entrants
 
 OPEN = Tournament.Status.OPEN
@@ -29,11 +29,11 @@ def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") ->
         return entrant, is_new
 
 
-def import_entrants(by: Player, slug: str, data: bytes) -> list[Entrant]:
+def import_entrants(by: Player, slug: str, csv: bytes) -> list[Entrant]:
     """Enter every row of a CSV file or, naming each bad row, none."""
     with directed(slug, by, OPEN) as tournament:
         try:
-            rows = read_entrants(data)
+            rows = read_entrants(csv)
         except UnreadableSheet as error:
             raise Refusal.invalid({"csv": [str(error)]}) from None
         if len(rows) > tournament.entrant_limit:
@@ -47,20 +47,25 @@ def import_entrants(by: Player, slug: str, data: bytes) -> list[Entrant]:
                     imported[_import_row(tournament, by, row, imported)] = row
             except Refusal as refusal:
                 errors[f"row {row.number}"] = [*chain(*refusal.errors.values())] or [refusal.detail]
+        seeds = {entrant: row.seed for entrant, row in imported.items() if row.seed}
+        kept = {e.seed: e for e in tournament.entrants.all() if e.seed and e not in seeds}
+        for entrant, seed in seeds.items():
+            if seed in kept:
+                errors[f"row {imported[entrant].number}"] = [f"{kept[seed].name} has seed {seed} already."]
         if errors:
             raise Refusal.invalid(errors)
         log(tournament, LogEntry.Action.ENTERED, f"Entrants imported from a file: {len(imported)}.", by)
-        if seeds := {entrant: row.seed for entrant, row in imported.items() if row.seed}:
-            _seed_by_hand(tournament, by, seeds)
+        if seeds:
+            _seed_by_hand(tournament, by, seeds | {entrant: seed for seed, entrant in kept.items()})
         return list(imported)
 
 
-def set_seeds(by: Player, slug: str, names: Sequence[str]) -> None:
+def set_seeds(by: Player, slug: str, entrants: Sequence[str]) -> None:
     """Seed by hand, best first. Entrants left out follow in the order of their entry."""
     with directed(slug, by, OPEN) as tournament:
         seeds: dict[Entrant, int] = {}
         errors = []
-        for name in names:
+        for name in entrants:
             entrant = find_entrant(tournament, name)
             if entrant is None or entrant.status != Entrant.Status.ACTIVE:
                 errors.append(f"No entrant is named {name!r}.")
@@ -73,10 +78,10 @@ def set_seeds(by: Player, slug: str, names: Sequence[str]) -> None:
         _seed_by_hand(tournament, by, seeds)
 
 
-def invite(by: Player, slug: str, names: Sequence[str]) -> None:
+def invite(by: Player, slug: str, players: Sequence[str]) -> None:
     with directed(slug, by, OPEN) as tournament:
         invited = set(tournament.invited.all())
-        if new := [player for player in dict.fromkeys(_named_players(names)) if player not in invited]:
+        if new := [player for player in dict.fromkeys(_named_players(players)) if player not in invited]:
             tournament.invited.add(*new)
             log(tournament, LogEntry.Action.INVITED, f"Invited: {', '.join(map(str, new))}.", by)
 
@@ -114,20 +119,21 @@ def _enter(tournament: Tournament, by: Player, members: list[Player], name: str)
         raise Refusal("forbidden", "Only a director may enter a player who is not you or your bot.")
     name = " ".join(name.split()) if tournament.for_pairs else ""
     _check_shape(tournament, members, name)
-    same = next((e for e in _with_any_of(tournament, members) if _is_same(e, members, name)), None)
+    involved = list(tournament.entrants.filter(Q(player__in=members) | Q(partner__in=members)))
+    same = next((entrant for entrant in involved if _is_same(entrant, members, name)), None)
     if same and same.status == Entrant.Status.ACTIVE and not tournament.finished_at:
         return same, False
     if tournament.status != OPEN:
         raise Refusal("wrong_state", f"This tournament is {tournament.status}, so entries are closed.")
     if not directing:
         _check_invited(tournament, outsiders)
-    _check_not_entered(tournament, outsiders)
+    _check_not_entered(involved, outsiders)
     _check_limits(tournament, outsiders)
     if same and same.status == Entrant.Status.PROPOSED:
         if same.awaiting in unasked:
             return same, False
         name, members, unasked = same.name, same.members, []
-    _drop_proposals(tournament, [player for player in outsiders if player not in unasked], bool(unasked))
+    _drop_proposals(involved, [player for player in outsiders if player not in unasked], bool(unasked))
     name = name or "+".join(player.name for player in members)
     if tournament.entrants.filter(name_key=entrant_key(name)).exists():
         raise Refusal("name_taken", f"An entrant is named {name} already.")
@@ -142,18 +148,16 @@ def _enter(tournament: Tournament, by: Player, members: list[Player], name: str)
     return entrant, True
 
 
-def _with_any_of(tournament: Tournament, players: Sequence[Player]) -> QuerySet[Entrant]:
-    return entrants_of(tournament).filter(Q(player__in=players) | Q(partner__in=players))
-
-
 def _is_same(entrant: Entrant, members: Sequence[Player], name: str) -> bool:
     return set(entrant.members) == set(members) and (not name or entrant_key(name) == entrant.name_key)
 
 
-def _drop_proposals(tournament: Tournament, agreeing: Sequence[Player], only_proposing: bool) -> None:
+def _drop_proposals(entrants: Sequence[Entrant], agreeing: Sequence[Player], only_proposing: bool) -> None:
     """A player has one proposal out at a time. Entering ends those made to it as well."""
-    proposals = _with_any_of(tournament, agreeing).filter(status=Entrant.Status.PROPOSED)
-    (proposals.exclude(awaiting__in=agreeing) if only_proposing else proposals).delete()
+    for entrant in entrants:
+        concerned = set(entrant.members) - {entrant.awaiting} if only_proposing else set(entrant.members)
+        if entrant.status == Entrant.Status.PROPOSED and concerned.intersection(agreeing):
+            entrant.delete()
 
 
 def _check_shape(tournament: Tournament, members: Sequence[Player], name: str) -> None:
@@ -175,9 +179,10 @@ def _check_invited(tournament: Tournament, players: Sequence[Player]) -> None:
                 raise Refusal("forbidden", f"This tournament is by invitation, and {player.name} has none.")
 
 
-def _check_not_entered(tournament: Tournament, players: Sequence[Player]) -> None:
-    if entrant := _with_any_of(tournament, players).exclude(status=Entrant.Status.PROPOSED).first():
-        player = next(player for player in players if player in entrant.members)
+def _check_not_entered(entrants: Sequence[Entrant], players: Sequence[Player]) -> None:
+    for entrant, player in product(entrants, players):
+        if entrant.status == Entrant.Status.PROPOSED or player not in entrant.members:
+            continue
         if entrant.status == Entrant.Status.DISQUALIFIED:
             raise Refusal("forbidden", f"{player.name} is disqualified from this tournament.")
         raise Refusal("wrong_state", f"{player.name} is entered already, in the pair {entrant.name}.")

@@ -49,19 +49,24 @@ def cancel(by: Player, slug: str, reason: str = "") -> None:
 
 def advance(slug: str) -> None:
     """Do all that is due. Each step is a transaction that checks again, so it can be cut off or raced."""
-    if get_tournament(slug).status == Status.OPEN:
+    if (tournament := get_tournament(slug)).status == Status.OPEN:
+        _withdraw_overdue(tournament)
         _start_on_time(slug)
     while (tournament := get_tournament(slug)).is_under_way:
         for match_id in _with_an_ended_game(tournament):
             with locked(slug) as current:
                 settle(current, match_id)
-        while overdue_withdrawals(tournament) and withdraw_next_overdue(slug):
-            pass
+        _withdraw_overdue(tournament)
         if tournament.status == Status.PAUSED:
             return
         if not open_next_round(slug):
             start_games(tournament)
             return
+
+
+def _withdraw_overdue(tournament: Tournament) -> None:
+    while overdue_withdrawals(tournament) and withdraw_next_overdue(tournament.slug):
+        pass
 
 
 def _with_an_ended_game(tournament: Tournament) -> list[int]:

@@ -16,8 +16,8 @@ from tournaments.queries import places_without_room, undecided_matches
 UNRATED = "Tournament games are not rated."
 # Takes the seat of an entrant who has forfeited at a table where others play on.
 STAND_IN = "house-random"
-# Waits are counted at every sweep. A longer gap than this was an outage, and is charged to nobody.
-LONGEST_STEP_SECONDS = 2.5
+# Waits are counted at every sweep. What a gap has beyond this was our outage, and is charged to nobody.
+LONGEST_STEP_SECONDS = 1.5
 
 
 def start_games(tournament: Tournament) -> None:
@@ -71,10 +71,10 @@ def _wait_for_room(tournament: Tournament, match: Match, cramped: Collection[Pla
     match.wait_counted_at = now
     match.save(update_fields=["wait_counted_at"])
     step = (now - before).total_seconds() if now and before else 0
-    if not 0 < step <= LONGEST_STEP_SECONDS:
+    if step <= 0:
         return
     for place in cramped:
-        place.waited += step
+        place.waited += min(step, LONGEST_STEP_SECONDS)
         if place.waited >= tournament.room_wait:
             place.forfeit = Place.Forfeit.NO_ROOM
             reason = f"It had no room for a game in {tournament.room_wait} s."

@@ -1,6 +1,7 @@
 """Creating a tournament and changing its settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -25,8 +26,8 @@ SETTINGS_AFTER_START = ("name", "room_wait", "no_show_limit")
 
 def create_tournament(by: Player, slug: str, **settings: Any) -> Tournament:
     require_director(by)
-    tournament = Tournament(slug=slug.strip().lower(), **settings)
-    resolve_settings(tournament)
+    tournament = Tournament(slug=slug.strip().lower())
+    apply_settings(tournament, settings)
     try:
         with transaction.atomic():
             tournament.save()
@@ -41,12 +42,7 @@ def edit_tournament(by: Player, slug: str, **changes: Any) -> Tournament:
         before = {name: getattr(tournament, name) for name in SETTINGS}
         if any(before[name] != changes[name] for name in changes.keys() - SETTINGS_AFTER_START):
             require_status(tournament, Tournament.Status.OPEN)
-        if changes.get("variant", tournament.variant) != tournament.variant:
-            # These were resolved for the old variant.
-            changes = {"options": {}, "table_size": None, "games_per_match": None} | changes
-        for name, value in changes.items():
-            setattr(tournament, name, value)
-        resolve_settings(tournament)
+        apply_settings(tournament, changes)
         tournament.save(update_fields=SETTINGS)
         if changed := [name for name in SETTINGS if getattr(tournament, name) != before[name]]:
             log(tournament, LogEntry.Action.EDITED, f"Settings changed: {', '.join(changed)}.", by)
@@ -60,20 +56,41 @@ def delete_tournament(by: Player, slug: str) -> None:
         tournament.delete()
 
 
-def resolve_settings(tournament: Tournament) -> None:
-    """Fill in the defaults, or refuse settings that cannot be played. Nothing is saved."""
+def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
+    """Set these and fill in the defaults, or refuse settings that cannot be played. Nothing is saved."""
+    for name, value in {**_outdated(tournament, changes), **changes}.items():
+        setattr(tournament, name, value)
     tournament.name = tournament.name or tournament.slug
     tournament.ladder = tournament.ladder.lower()
     try:
         tournament.clean_fields()
     except ValidationError as error:
         raise Refusal.invalid(error.message_dict) from None
+    if not tournament.name.isprintable():
+        raise Refusal.invalid({"name": ["Use printable characters."]})
+    if tournament.started_at:
+        return
     rules = _rules(tournament)
     tournament.variant, tournament.options = rules.variant, dict(rules.options)
     tournament.table_size = rules.players
     tournament.games_per_match = tournament.games_per_match or rules.sides
     if errors := _conflicts(tournament):
         raise Refusal.invalid({field: [message] for field, message in errors.items()})
+
+
+def _outdated(tournament: Tournament, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Clears the defaults that were filled in for the old variant or table, so that the new one's apply."""
+    if not tournament.pk or tournament.started_at:
+        return {}
+    usual = engine.make_rules(tournament.variant, tournament.table_size, None).options
+    chosen = {name: value for name, value in tournament.options.items() if value != usual.get(name)}
+    cleared: dict[str, Any] = {"options": chosen}
+    with suppress(engine.InvalidRules):  # `_rules` reports it.
+        if engine.find_variant(changes.get("variant", tournament.variant)).name != tournament.variant:
+            cleared = {"options": {}, "table_size": None}
+    if tournament.games_per_match == tournament.rules.sides:
+        cleared["games_per_match"] = None
+    return cleared
 
 
 def _rules(tournament: Tournament) -> engine.Rules:
@@ -91,8 +108,6 @@ def _rules(tournament: Tournament) -> engine.Rules:
 def _conflicts(tournament: Tournament) -> Mapping[str, str]:
     errors = {}
     system, sides = tournament.system, tournament.rules.sides
-    if not tournament.name.isprintable():
-        errors["name"] = "Use printable characters."
     if sides > 2 and not system.seats_larger_tables:
         errors["format"] = (
             f"{tournament.format} needs two sides, and {tournament.variant} for {tournament.table_size} "

@@ -121,7 +121,7 @@ def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     except Refusal:
         raise Http404 from None
     if request.method != "POST":
-        initial = {"names": _seed_list(tournament)} if name == "seed" else {}
+        initial = {"entrants": _seed_list(tournament)} if name == "seed" else {}
         form = chosen.form(initial=initial)
     elif (form := chosen.form(request.POST, request.FILES)).is_valid():
         subjects = [subject] if chosen.subject else []

@@ -46,6 +46,8 @@ class SettingsForm(forms.ModelForm[Tournament]):
             self.fields[part].widget.attrs["placeholder"] = usual
         if self.instance.status != Tournament.Status.OPEN:
             self.fields = {name: self.fields[name] for name in actions.SETTINGS_AFTER_START}
+        else:
+            self.fields["options"].show_hidden_initial = False  # A change is one from what is stored.
 
     def clean_slug(self) -> str:
         return str(self.cleaned_data["slug"]).lower()
@@ -62,16 +64,16 @@ class SettingsForm(forms.ModelForm[Tournament]):
             return
         trial = copy.copy(self.instance)
         trial.slug = self.cleaned_data.get("slug", trial.slug)
-        for name, value in self.settings().items():
-            setattr(trial, name, value)
         try:
-            actions.resolve_settings(trial)
+            actions.apply_settings(trial, self.settings())
         except Refusal as refusal:
             show_refusal(self, refusal)
 
     def settings(self) -> dict[str, Any]:
+        """Of an edit, only what was changed, so that defaults follow a new variant or table."""
         given = self.cleaned_data
-        settings = {name: given[name] for name in actions.SETTINGS if name in given}
+        touched = self.changed_data if self.instance.pk else given
+        settings = {name: given[name] for name in actions.SETTINGS if name in touched}
         if "turn" in given:
             settings["clock"] = {part: given[part] for part in asdict(BOT_CLOCK) if given[part] is not None}
         return settings
@@ -105,28 +107,27 @@ class EntryForm(forms.Form):
 
 
 class InvitationForm(forms.Form):
-    names = Names(label="Players", widget=forms.Textarea({"rows": 6}))
+    players = Names(widget=forms.Textarea({"rows": 6}))
 
 
 class SeedsForm(forms.Form):
-    names = forms.CharField(
-        label="Entrants",
+    entrants = forms.CharField(
         widget=forms.Textarea({"rows": 16}),
         help_text="One a line, best first. Any left out follow in the order of their entry.",
     )
 
-    def clean_names(self) -> list[str]:
-        return [line.strip() for line in self.cleaned_data["names"].splitlines() if line.strip()]
+    def clean_entrants(self) -> list[str]:
+        return [line.strip() for line in self.cleaned_data["entrants"].splitlines() if line.strip()]
 
 
 class ImportForm(forms.Form):
-    data = forms.FileField(
+    csv = forms.FileField(
         label="CSV file",
         help_text="With a column headed player and, if you like, seed. For pairs, add partner and name.",
     )
 
-    def clean_data(self) -> bytes:
-        return bytes(self.cleaned_data["data"].read(MAX_BYTES + 1))
+    def clean_csv(self) -> bytes:
+        return bytes(self.cleaned_data["csv"].read(MAX_BYTES + 1))
 
 
 class ReplayForm(ReasonForm):

@@ -2,7 +2,7 @@
 
 import re
 
-from django.db.models import Count, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Player, User
@@ -11,6 +11,10 @@ from accounts.refusals import Refusal
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, MatchGame, Place, Tournament
 
 DIRECTING = "tournaments.direct_tournament"
+
+_BARRED = (
+    Q(player__banned=True) | Q(player__retired=True) | Q(partner__banned=True) | Q(partner__retired=True)
+)
 
 
 def may_direct(user: User) -> bool:
@@ -40,7 +44,9 @@ def get_tournament(slug: str, among: QuerySet[Tournament] | None = None) -> Tour
 
 
 def slugs_to_advance() -> list[str]:
-    due = Q(status__in=UNDER_WAY) | Q(status=Tournament.Status.OPEN, starts_at__lte=timezone.now())
+    barred = Entrant.objects.filter(_BARRED, tournament=OuterRef("pk"), status=Entrant.Status.ACTIVE)
+    to_start_or_tidy = Q(starts_at__lte=timezone.now()) | Exists(barred)
+    due = Q(status__in=UNDER_WAY) | Q(status=Tournament.Status.OPEN) & to_start_or_tidy
     return list(Tournament.objects.filter(due).order_by("id").values_list("slug", flat=True))
 
 
@@ -72,7 +78,9 @@ def get_entrant(tournament: Tournament, name: str) -> Entrant:
 def matches_of(tournament: Tournament) -> QuerySet[Match]:
     """In the order of pairing, with their entrants and games."""
     places = Place.objects.select_related("entrant__player", "entrant__partner")
-    games = MatchGame.objects.select_related("game").defer("game__position", "game__seed", "game__options")
+    games = MatchGame.objects.select_related("game").only(
+        "match", "number", "void", "settled_at", "game__public_id", "game__status", "game__finished_at"
+    )
     return tournament.matches.order_by("id").prefetch_related(
         Prefetch("places", places), Prefetch("games", games)
     )
@@ -97,14 +105,11 @@ def log_of(tournament: Tournament) -> QuerySet[LogEntry]:
 def overdue_withdrawals(tournament: Tournament) -> dict[Entrant, str]:
     """The active entrants who may not go on, each with the reason."""
     no_shows = Count("places", filter=Q(places__forfeit=Place.Forfeit.NO_SHOW))
-    gone = (
-        Q(player__banned=True) | Q(player__retired=True) | Q(partner__banned=True) | Q(partner__retired=True)
-    )
     due = (
         entrants_of(tournament)
         .filter(status=Entrant.Status.ACTIVE)
         .alias(no_shows=no_shows)
-        .filter(gone | Q(no_shows__gte=tournament.no_show_limit))
+        .filter(_BARRED | Q(no_shows__gte=tournament.no_show_limit))
     )
 
     def reason(entrant: Entrant) -> str:

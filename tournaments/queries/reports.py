@@ -36,7 +36,8 @@ def summary_report(tournament: Tournament, entrant_count: int) -> Json:
     }
 
 
-def tournament_report(tournament: Tournament) -> Json:
+def tournament_report(tournament: Tournament, brief: bool = False) -> Json:
+    """A brief one leaves out the rounds, which are most of the work."""
     field = load_field(tournament)
     champion = None
     if tournament.status == Tournament.Status.FINISHED:
@@ -45,17 +46,17 @@ def tournament_report(tournament: Tournament) -> Json:
             champion = field.entrants[table[0].entrant].name
     contenders = {field.entrants[seed] for seed in tournament.system.contenders(field.history)}
     entrants = field.entrants.values() if tournament.started_at else entrants_of(tournament)
-    return summary_report(tournament, len(field.entrants)) | {
+    report = summary_report(tournament, len(field.entrants)) | {
         "winner": champion,
         "entrants": [
             entrant_report(entrant) | {"contending": entrant in contenders and not tournament.finished_at}
             for entrant in entrants
         ],
-        "rounds": [
-            {"number": number, "matches": list(of_round)}
-            for number, of_round in groupby(match_reports(tournament), key=lambda match: match["round"])
-        ],
     }
+    if not brief:
+        by_round = groupby(match_reports(tournament), key=lambda match: match["round"])
+        report["rounds"] = [{"number": number, "matches": list(of_round)} for number, of_round in by_round]
+    return report
 
 
 def entrant_report(entrant: Entrant) -> Json:

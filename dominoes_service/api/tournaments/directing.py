@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from dominoes_service.api.auth import caller
-from dominoes_service.api.reading import Shape, StrictShape, read_body
+from dominoes_service.api.reading import StrictShape, read_body
 from dominoes_service.api.tournaments import replies
 from dominoes_service.api.tournaments.events import IsDirector, tournament_reply
 from games.models import MAX_SEATS
@@ -15,7 +15,7 @@ from tournaments import actions, queries
 from tournaments.models import MAX_REASON_LENGTH
 
 
-class Remark(Shape):
+class Remark(StrictShape):
     reason = serializers.CharField(
         max_length=MAX_REASON_LENGTH, required=False, allow_blank=True, help_text="For the public log."
     )

@@ -35,6 +35,8 @@ class TournamentEntry(StrictShape):
     name = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False, help_text="The pair's name.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "name" in attrs and not attrs.keys() & {"player", "players"}:
+            raise serializers.ValidationError({"name": ["This names a pair. Give its players, or a player."]})
         if "player" in attrs:
             if "players" in attrs:
                 raise serializers.ValidationError({"player": ["Give player or players, not both."]})

@@ -64,8 +64,12 @@ class TournamentFilter(Shape):
     format = serializers.ChoiceField(list(FORMATS), required=False)
 
 
-def tournament_reply(slug: str, status: int = 200) -> Response:
-    return Response(queries.tournament_report(queries.get_tournament(slug)), status=status)
+class TournamentDetail(Shape):
+    brief = serializers.BooleanField(default=False, help_text="Leave out `rounds`. Use this when polling.")
+
+
+def tournament_reply(slug: str, status: int = 200, brief: bool = False) -> Response:
+    return Response(queries.tournament_report(queries.get_tournament(slug), brief), status=status)
 
 
 class Tournaments(GenericAPIView[Tournament]):
@@ -93,9 +97,13 @@ class Tournaments(GenericAPIView[Tournament]):
 class OneTournament(APIView):
     permission_classes = [Reading | IsDirector]
 
-    @extend_schema(summary="A tournament with its entrants and rounds", responses=replies.Tournament)
+    @extend_schema(
+        summary="A tournament with its entrants and rounds",
+        parameters=[TournamentDetail],
+        responses=replies.Tournament,
+    )
     def get(self, request: Request, slug: str) -> Response:
-        return tournament_reply(slug)
+        return tournament_reply(slug, **read_query(TournamentDetail, request))
 
     @extend_schema(summary="Change its settings", request=TournamentChanges, responses=replies.Tournament)
     def patch(self, request: Request, slug: str) -> Response:

@@ -90,7 +90,7 @@ class Round(Shape):
 class Tournament(TournamentSummary):
     winner = CharField(allow_null=True, help_text="Once it is finished, unless first place is shared.")
     entrants = TournamentEntrant(many=True)
-    rounds = Round(many=True)
+    rounds = Round(many=True, required=False, help_text="Left out only if `brief` is asked for.")
 
 
 class TournamentStanding(Shape):
