@@ -8,6 +8,7 @@ from django.conf import settings
 from accounts.actions import create_house_bots
 from tests.support.api import Api, make_bot, make_person
 from tests.support.needs import need_postgres, need_postgres_and_redis
+from tests.support.playing import Duel
 from tests.support.servers import Postgres
 from tests.support.service import embedded_service, full_service
 
@@ -69,3 +70,23 @@ def pg_service():
     need_postgres_and_redis()
     with full_service("--processes", "2") as running:
         yield running
+
+
+@pytest.fixture
+def ada(new_bot):
+    return new_bot("ada", capacity=100)
+
+
+@pytest.fixture
+def bob(new_bot):
+    return new_bot("bob", capacity=100)
+
+
+@pytest.fixture
+def duel(ada, bob):
+    return Duel(ada, bob)
+
+
+@pytest.fixture
+def limits_on(settings):
+    settings.RATE_LIMITS = True

@@ -68,6 +68,49 @@ def play_out(public_id):
     return game
 
 
+def set_position(public_id, **changes):
+    """Change fields of the stored position, such as `held`, and leave the rest of the game alone."""
+    state = get_game(public_id).state._replace(**changes)
+    Game.objects.filter(public_id=public_id).update(position=engine.dump_position(state))
+
+
+def holding(*hands):
+    """`held` for hands that are written as "6-1 4-2"."""
+    return tuple(sum(tile.bit for tile in engine.TILES if str(tile) in hand.split()) for hand in hands)
+
+
+class Duel:
+    """A game that the first caller makes and the others join. By default every move is asked for."""
+
+    def __init__(self, *callers, variant="block", auto=False, **body):
+        self.callers = callers
+        names = [caller.name for caller in callers]
+        made = callers[0].call("POST", "/games", {"variant": variant, "players": names, "auto": auto, **body})
+        self.id, self.path = made["id"], f"/games/{made['id']}"
+        self.moves = f"{self.path}/moves"
+        for caller in callers[1:]:
+            caller.call("POST", f"{self.path}/join")
+
+    @property
+    def game(self):
+        return get_game(self.id)
+
+    @property
+    def mover(self):
+        return self.callers[self.game.to_move]
+
+    @property
+    def waiter(self):
+        return self.callers[self.game.to_move - 1]
+
+    def next_move(self):
+        game = self.game
+        return {"game": self.id, "turn": game.turn, "move": str(engine.legal_moves(game.state)[0])}
+
+    def step(self):
+        return self.mover.call("POST", self.moves, self.next_move())
+
+
 def race(*calls):
     """Start the calls together, each on a thread and connection of its own, and give their results."""
     start = Barrier(len(calls))

@@ -1,0 +1,74 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from games.actions.outages import beat
+from games.models import Game, Heartbeat
+from tests.support.playing import service_is_up, set_time_left, sweep
+
+
+def let_pass_in_silence(seconds):
+    ago = timedelta(seconds=seconds)
+    Heartbeat.objects.update(**{name: F(name) - ago for name in ("beat_at", "settled_at", "recovered_at")})
+    Game.objects.update(deadline=F("deadline") - ago)
+
+
+def time_left(duel):
+    return duel.game.time_left(timezone.now())
+
+
+def strikes(duel):
+    return sum(seat.strikes for seat in duel.game.seating)
+
+
+def test_nobody_is_timed_out_while_no_process_takes_moves(duel):
+    service_is_up()
+    let_pass_in_silence(3600)
+    assert not sweep()
+    assert strikes(duel) == 0
+
+
+def test_an_outage_is_given_back_in_full(duel):
+    set_time_left(duel.id, 5000)
+    service_is_up()
+    let_pass_in_silence(3600)
+    beat("restarted", timezone.now())
+    assert time_left(duel) == pytest.approx(5000, abs=60)
+
+
+def test_after_an_outage_a_seat_has_at_least_fifteen_seconds(duel):
+    set_time_left(duel.id, 1)
+    service_is_up()
+    let_pass_in_silence(3)
+    recovery = timezone.now()
+    beat("restarted", recovery)
+    assert duel.game.deadline >= recovery + timedelta(seconds=15)
+
+
+def test_a_deadline_missed_before_the_outage_stands(duel):
+    set_time_left(duel.id, -1)
+    service_is_up()
+    let_pass_in_silence(100)
+    beat("restarted", timezone.now())
+    sweep()
+    assert strikes(duel) == 1
+
+
+def test_two_processes_give_one_outage_back_once(duel):
+    set_time_left(duel.id, 5000)
+    service_is_up()
+    let_pass_in_silence(3600)
+    began = timezone.now() - timedelta(seconds=3600)
+    for process in ("one", "two"):
+        beat(process, timezone.now(), disrupted_since=began)
+    assert time_left(duel) == pytest.approx(5000, abs=60)
+
+
+def test_a_move_that_beats_the_recovery_is_not_late_and_costs_no_bank(duel):
+    seat = duel.game.to_move
+    service_is_up()
+    let_pass_in_silence(3600)
+    duel.step()
+    assert (duel.game.seating[seat].strikes, duel.game.seating[seat].bank) == (0, 30)
