@@ -49,6 +49,10 @@ class GameAdmin(ReadOnly, admin.ModelAdmin[Game]):
         "latest_moves",
     ]
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # Django lets a query filter on any column, and `seed__startswith` would spell a seed out.
+        return lookup.removesuffix("__exact") in self.list_filter
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
         return super().get_queryset(request).prefetch_related("seats")
 

@@ -8,7 +8,7 @@ from accounts.refusals import Refusal
 from dominoes_kit import engine
 from games.actions.ledger import Ledger, changing
 from games.models import Game, Move, Seat
-from games.queries.uptime import missed_by_own_fault
+from games.queries.uptime import charged_until, missed_by_own_fault
 
 
 class Attempt(NamedTuple):
@@ -81,9 +81,9 @@ def _judge(ledger: Ledger, player_id: int, attempt: Attempt, arrived_at: datetim
             raise Refusal("game_over", "Your time ran out for the last time, and the game is over.")
         raise Refusal("stale_turn", f"Your time for turn {turn} ran out before this move arrived.")
     move = _resolve(game, written)
-    time_left = max(0.0, (game.deadline - arrived_at).total_seconds())
-    if on_the_clock and time_left < seat.bank:
-        seat.bank = time_left
+    if on_the_clock and seat.bank and (game.deadline - arrived_at).total_seconds() < seat.bank:
+        time_left = (game.deadline - charged_until(arrived_at)).total_seconds()
+        seat.bank = min(seat.bank, max(0.0, time_left))
         ledger.touch(game, seat)
     ledger.move(game, move, Move.By.PLAYER, sent=str(written))
     ledger.hand_over(game)

@@ -25,3 +25,9 @@ def missed_by_own_fault(deadline: datetime, arrived_at: datetime) -> bool:
         return False
     settled = settled_at()
     return settled is not None and settled >= min(deadline, arrived_at - MISSED_BEATS)
+
+
+def charged_until(arrived_at: datetime) -> datetime:
+    """When a move's clock stops: on its arrival, or when trouble began that is not yet made good."""
+    settled = settled_at()
+    return settled if settled and settled < arrived_at - MISSED_BEATS else arrived_at

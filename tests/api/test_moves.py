@@ -7,7 +7,7 @@ from tests.support.playing import Duel, holding, play_out, run_out_of_time, set_
 @pytest.fixture
 def rigged(ada, bob):
     """The ends are 6 and 3, and the seat to move holds 6-1, 6-3 and 2-2."""
-    duel = Duel(ada, bob, options={"lead": "rotating"})
+    duel = Duel(ada, bob, options={"lead": "any"})
     hands = ["6-6 5-5 4-4 6-1 2-2 6-3", "3-3 6-5 5-3 0-0 1-1"]
     if duel.game.to_move == 1:
         hands.reverse()
@@ -93,7 +93,7 @@ def test_the_checks_run_in_order(duel, ada, new_bot):
 
 @pytest.mark.parametrize(("auto", "made"), [(True, ["6-6", "pass"]), (False, ["6-6"])])
 def test_auto_passes_for_a_seat_but_never_lays_its_only_tile(ada, bob, auto, made):
-    duel = Duel(ada, bob, auto=auto, options={"lead": "rotating"})
+    duel = Duel(ada, bob, auto=auto, options={"lead": "any"})
     hands = ["6-6 6-1 2-2", "3-3 0-0"]
     set_position(duel.id, held=holding(*(hands[::-1] if duel.game.to_move else hands)), must_play=None)
     moves = duel.mover.call("POST", duel.moves, {"move": "6-6"})["view"]["moves"]

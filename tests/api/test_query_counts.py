@@ -1,6 +1,5 @@
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from tests.support.playing import Duel, play_first_move
 
@@ -8,9 +7,10 @@ LONG = {"target": 1000}
 
 
 def statements(caller, *request):
-    with CaptureQueriesContext(connection) as captured:
+    seen = []
+    with connection.execute_wrapper(lambda execute, sql, *rest: seen.append(sql) or execute(sql, *rest)):
         caller.call(*request)
-    return sum("SAVEPOINT" not in query["sql"] for query in captured)
+    return sum("SAVEPOINT" not in sql for sql in seen)
 
 
 def at_the_start_of_hand(number, duel):

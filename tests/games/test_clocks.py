@@ -55,7 +55,7 @@ def test_the_last_strike_makes_no_move_and_forfeits(ada, bob):
 
 def test_a_timeouts_move_is_picked_at_random(ada, bob):
     for _ in range(15):
-        duel = Duel(ada, bob, options={"lead": "rotating"})
+        duel = Duel(ada, bob, options={"lead": "any"})
         hands = ["6-6 5-5 4-4 3-3 2-2", "1-1 0-0"]
         set_position(duel.id, held=holding(*(hands[::-1] if duel.game.to_move else hands)), must_play=None)
         run_out_of_time(duel.id)

@@ -26,7 +26,7 @@ def test_twenty_copies_of_a_move_all_succeed_and_place_one_tile(duel):
 
 
 def test_of_different_moves_for_one_turn_exactly_one_wins(ada, bob):
-    duel = Duel(ada, bob, options={"lead": "rotating"})
+    duel = Duel(ada, bob, options={"lead": "any"})
     moves = [str(move) for move in engine.legal_moves(duel.game.state)]
     replies = race(*[post(duel.mover, duel.moves, {"turn": 0, "move": move}) for move in moves])
     assert statuses(replies) == [200] + [409] * 6

@@ -76,7 +76,11 @@ class Service:
 
     def start(self):
         self.process = self.spawn("up", "--port", str(self.port), *self.arguments)
-        self.wait_until_ready(self.process, self.url)
+        try:
+            self.wait_until_ready(self.process, self.url)
+        except BaseException:
+            kill_family(self.process)
+            raise
         return self
 
     def wait_until_ready(self, process, url):
