@@ -10,6 +10,7 @@ from accounts.admin import PlayerAdmin, ReadOnly
 from accounts.models import Player
 from accounts.refusals import Refusal
 from dominoes_kit import engine
+from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
 from ladders import actions, queries
 from ladders.actions.ladders import draft_ladder
 from ladders.models import MAX_VOID_REASON_LENGTH, Entry, Ladder, LadderGame, OwnerPair, Rating
@@ -17,7 +18,17 @@ from ladders.models import MAX_VOID_REASON_LENGTH, Entry, Ladder, LadderGame, Ow
 _RULES = ["slug", "variant", "table_size", "options"]
 
 
+def _within(limits: tuple[float, float], initial: float) -> dict[str, Any]:
+    return {"min_value": limits[0], "max_value": limits[1], "initial": initial}
+
+
 class LadderForm(forms.ModelForm[Ladder]):
+    turn_seconds = forms.FloatField(**_within(TURN_RANGE, BOT_CLOCK.turn), help_text="For each move.")
+    bank_seconds = forms.FloatField(
+        **_within(BANK_RANGE, BOT_CLOCK.bank), help_text="More, for a whole game."
+    )
+    strike_limit = forms.IntegerField(**_within(STRIKES_RANGE, BOT_CLOCK.strikes))
+
     class Meta:
         model = Ladder
         fields = [*_RULES, "turn_seconds", "bank_seconds", "strike_limit", "status"]
@@ -140,7 +151,7 @@ class BanningPlayerAdmin(PlayerAdmin):
             except Refusal as refusal:
                 self.message_user(request, refusal.detail, messages.ERROR)
             else:
-                self.message_user(request, f"{player} is {'banned' if banned else 'no longer banned'}.")
+                self.message_user(request, f"{'Banned' if banned else 'Lifted the ban on'} {player}.")
 
 
 @admin.register(OwnerPair)
