@@ -19,7 +19,7 @@ SLUG = "(?P<slug>[A-Za-z0-9_-]+)"
 
 
 def _page(pattern: str, view: View, name: str) -> URLPattern:
-    return re_path(f"^{pattern}/?$", with_error_pages(view), name=name)
+    return re_path(f"^{pattern}/?$" if pattern else "^$", with_error_pages(view), name=name)
 
 
 app_name = "web"
