@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from games import messages
 from games.locks import single_flight
-from ladders.actions import matchmaking, moderation, refitting, settling
+from ladders.actions import matchmaking, moderation, settling
 from ladders.models import ORGANISER_PREFIX, Ladder
 
 logger = logging.getLogger(__name__)
@@ -33,6 +33,8 @@ def settle() -> None:
 
 @shared_task(name="ladders.refit")
 def refit() -> None:
+    from ladders.actions import refitting  # SciPy is large and slow to load, and only this task needs it.
+
     _for_each(refitting.unfitted_ladders(), refitting.refit, "ladders.refit")
 
 

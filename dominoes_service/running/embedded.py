@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from celery.beat import Service
@@ -16,6 +17,7 @@ from games.thinking import stop_thinking
 @contextmanager
 def workers_in_this_process() -> Iterator[None]:
     """They need no warm shutdown: each task is one transaction, and the next sweep redoes it."""
+    import_module("ladders.rating")  # Now, so that loading SciPy holds up no move.
     queues = ["clocks", "house", "events", "events", *["search"] * search_processes()]
     for number, queue in enumerate(queues):
         # The choice of queues belongs to an application, so each worker has its own.

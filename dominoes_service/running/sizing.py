@@ -1,11 +1,19 @@
 """How many processes suit this machine."""
 
 import os
+from argparse import ArgumentTypeError
 
 # Each API process keeps up to 10 database connections, and PostgreSQL allows 100 by default.
 MOST_API_PROCESSES = 6
 # Enough that a refit, a pairing and matchmaking at once leave room for timeouts.
 CLOCK_PROCESSES = 5
+
+
+def process_count(text: str) -> int:
+    """As an operator types it."""
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a whole number from 1 up")
+    return int(text)
 
 
 def cores() -> int:

@@ -9,12 +9,6 @@ from dominoes_service.running.requirements import require_shared_stores
 from dominoes_service.running.supervisor import exit_with_supervisor, supervise
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("give a whole number from 1 up")
-    return int(text)
-
-
 class Command(BaseCommand):
     help = "Run the API and the pages alone, beside separate workers and beat."
     requires_system_checks: list[str] = []
@@ -27,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("--host", default="127.0.0.1", help="Default: 127.0.0.1.")
         parser.add_argument("--port", type=int, default=8000, help="Default: 8000.")
         parser.add_argument(
-            "--processes", type=positive, help="API processes, with Redis. Default: by cores."
+            "--processes", type=sizing.process_count, help="API processes, with Redis. Default: by cores."
         )
 
     def handle(self, *args: Any, host: str, port: int, processes: int | None, **options: Any) -> None:
