@@ -50,6 +50,8 @@ def _configuration() -> dict[str, Any]:
         "task_ignore_result": True,
         "result_expires": None,
         "worker_prefetch_multiplier": 1,
+        # No task here is acknowledged late, so this changes nothing but a warning when Redis goes.
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
         "beat_scheduler": f"{__name__}:StandInScheduler",
         # Without this, Celery reconnects to the database around every task.

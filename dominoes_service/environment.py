@@ -75,7 +75,9 @@ def database(data_dir: Path) -> dict[str, Any]:
         return embedded_database(data_dir)
     config: dict[str, Any] = _env.db_url_config(text("DATABASE_URL"), engine="django.db.backends.postgresql")
     # A server that has gone silent must fail a request, not hold its thread.
-    patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
+    patience: dict[str, Any] = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
+    # Nor may a host that has vanished keep its locks for the system's usual two hours.
+    patience["options"] = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
     config["OPTIONS"] = patience | {"prepare_threshold": 2} | config.get("OPTIONS", {})
     return config
 

@@ -73,7 +73,7 @@ def invalid(error: exceptions.ValidationError) -> Refusal:
 
 
 def database_is_down(error: Exception) -> Refusal:
-    logger.warning("The database failed a request: %s", str(error).partition("\n")[0])
+    logger.warning("The database failed a request.", exc_info=error)
     return unavailable("The service cannot reach its database.")
 
 
