@@ -1,0 +1,99 @@
+"""A recipe run on this machine. Only its addresses are changed, each to a free port on loopback."""
+
+import json
+import shutil
+import ssl
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from tests.deploy.recipes import DEPLOY
+from tests.support.needs import need
+from tests.support.servers import free_port, kill_family, wait_until
+from tests.support.service import Service, outside_environment
+
+
+def caddy_config(environment):
+    caddy = need(shutil.which("caddy"), "Caddy")
+    command = [caddy, "adapt", "--config", DEPLOY / "Caddyfile"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+
+
+class Site:
+    def __init__(self, recipe, folder, postgres, redis):
+        self.folder, self.database_url = folder, postgres.new_database()
+        self.service = Service(folder, command=[Path(sys.executable).with_name("dominoes-service")])
+        self._proxy_port = free_port()
+        # For localhost, Caddy signs the certificate itself.
+        self.url = f"https://localhost:{self._proxy_port}"
+        api, proxy = f"127.0.0.1:{self.service.port}", f"127.0.0.1:{self._proxy_port}"
+        self._swaps = {
+            "https://dominoes.example.org": self.url,
+            **dict.fromkeys(("@postgres:5432", "@127.0.0.1:5432"), f"@127.0.0.1:{postgres.port}"),
+            f"{postgres.port}/dominoes": f"{postgres.port}/{self.database_url.rpartition('/')[2]}",
+            **dict.fromkeys(("//redis:6379", "//127.0.0.1:6379"), f"//127.0.0.1:{redis.port}"),
+            **dict.fromkeys(("proxy:443", "127.0.0.1:443"), proxy),
+            **dict.fromkeys(("api:8000", "127.0.0.1:8000"), api),
+        }
+        own_address = {"0.0.0.0": "127.0.0.1", "8000": str(self.service.port)}
+        self.commands = {
+            name: [own_address.get(word, word) for word in command]
+            for name, command in recipe.commands.items()
+        }
+        self.service.environment = outside_environment() | self._here(recipe.environment)
+        assert f":{postgres.port}/" in self.service.environment["DATABASE_URL"]
+        assert self.service.environment["REDIS_URL"] == redis.url
+        assert self.service.environment["DOMINOES_PROXY_ADDRESS"] == proxy
+        self._write_proxy_config(recipe, api, proxy)
+        self.processes = {}
+
+    def _here(self, node):
+        text = json.dumps(node)
+        for theirs, ours in self._swaps.items():
+            text = text.replace(theirs, ours)
+        return json.loads(text)
+
+    def _write_proxy_config(self, recipe, api, proxy):
+        assert self._here(recipe.proxy_environment)["DOMINOES_PUBLIC_URL"] == self.url
+        environment = recipe.proxy_environment | {"DOMINOES_PUBLIC_URL": self.url}
+        config = self._here(json.loads(caddy_config(environment)))
+        assert f'"upstreams": [{{"dial": "{api}"}}]' in json.dumps(config)
+        (server,) = config["apps"]["http"]["servers"].values()
+        server.update(listen=[proxy], automatic_https={"disable_redirects": True})
+        (self.folder / "caddy.json").write_text(json.dumps(config | {"admin": {"disabled": True}}))
+
+    def start_proxy(self):
+        with (self.folder / "caddy.log").open("ab") as log:
+            self.processes["proxy"] = subprocess.Popen(
+                [shutil.which("caddy"), "run", "--config", self.folder / "caddy.json"],
+                env={"HOME": self.folder / "home"},
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(self._proxy_answers, what="Caddy")
+
+    def _proxy_answers(self):
+        assert self.processes["proxy"].poll() is None, (self.folder / "caddy.log").read_text()
+        with suppress(OSError, httpx.TransportError), self.client() as client:
+            return client.get("/livez")
+
+    def client(self, address="127.0.0.1", key=None):
+        root = self.folder / "home/.local/share/caddy/pki/authorities/local/root.crt"
+        transport = httpx.HTTPTransport(verify=ssl.create_default_context(cafile=root), local_address=address)
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        return httpx.Client(base_url=self.url, transport=transport, headers=headers, timeout=90)
+
+    @contextmanager
+    def running(self):
+        with ExitStack() as stack:
+            stack.callback(lambda: [kill_family(process) for process in self.processes.values()])
+            self.start_proxy()
+            prepared = self.service.run(*self.commands["prepare"])
+            assert (prepared.returncode, prepared.stdout, prepared.stderr) == (0, "", ""), prepared
+            for name, command in list(self.commands.items())[1:]:
+                self.processes[name] = self.service.spawn(*command)
+            self.service.wait_until_ready(self.processes["api"], self.service.url)
+            yield self
