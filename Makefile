@@ -5,6 +5,9 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --gen
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
 PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
+# Without cached bytecode, every process that the service or a test starts compiles Django afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint dev compare lock
 
 run: .venv/service.installed

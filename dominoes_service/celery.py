@@ -35,6 +35,7 @@ def _configuration() -> dict[str, Any]:
     }
     return {
         "broker_url": settings.REDIS_URL or "memory://localhost",
+        "broker_transport": None if settings.REDIS_URL else "dominoes_service.running.broker:Transport",
         # Left to itself, Celery would not check the certificate of a rediss:// server.
         "broker_use_ssl": settings.REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         "broker_transport_options": on_redis if settings.REDIS_URL else {"polling_interval": 0.01},
