@@ -13,8 +13,9 @@ from games.models import Game, Seat
 
 MOVE_SECONDS = 0.7
 RESULT_SECONDS = 6
-SHARE_OF_TURN = 0.15
-"""The most of a player's turn time that a result, or the moves that they missed, may take to show."""
+BRIEFEST_SECONDS = 0.02
+SHARE_OF_TURN = 0.25
+"""The most of a player's turn time that may go on showing them the moves and results that they missed."""
 
 
 class ShownTile(NamedTuple):
@@ -25,6 +26,8 @@ class ShownTile(NamedTuple):
 
 class ShownSeat(NamedTuple):
     seat: Seat
+    name: str
+    score: int
     tiles: list[ShownTile]
     to_move: bool
     forfeited: bool
@@ -73,8 +76,9 @@ class GamePage:
         ]
 
     @property
-    def moves(self) -> list[tuple[engine.MadeMove, Seat]]:
-        return [(made, self.game.seating[made.seat]) for made in self.frame.moves]
+    def moves(self) -> list[tuple[engine.MadeMove, ShownSeat]]:
+        by_number = {shown.seat.number: shown for shown in self.seats}
+        return [(made, by_number[made.seat]) for made in self.frame.moves]
 
     @property
     def is_final(self) -> bool:
@@ -122,8 +126,9 @@ class GamePage:
         usual = RESULT_SECONDS if self.frame.hand_result else MOVE_SECONDS
         if self.frame.view.seat is None or self.game.is_over:
             return usual
-        frames = 1 if self.frame.hand_result else max(1, self.moves_behind)
-        return round(min(usual, SHARE_OF_TURN * self.game.turn_seconds / frames), 3)
+        hands_behind = self.game.state.hand_number - self.frame.view.hand_number
+        haste = self._time_to_spare() / (MOVE_SECONDS * self.moves_behind + RESULT_SECONDS * hands_behind)
+        return round(max(BRIEFEST_SECONDS, usual * min(1, haste)), 3)
 
     @property
     def steps(self) -> dict[str, Moment | None]:
@@ -143,6 +148,12 @@ class GamePage:
     def hand_numbers(self) -> range:
         return range(1, latest_moment(self.game).hand + 1)
 
+    def _time_to_spare(self) -> float:
+        game, seat = self.game, self.seats[0]
+        time_left = game.time_left(timezone.now()) if game.to_move == seat.seat.number else None
+        used = 0 if time_left is None else max(0, seat.allowance - time_left)
+        return SHARE_OF_TURN * game.turn_seconds - used
+
     def _end_of_hand(self, number: int) -> Moment:
         return Moment(number, self.game.moves.filter(hand_number=number).count())
 
@@ -157,6 +168,8 @@ class GamePage:
             tiles = view.hand
         return ShownSeat(
             seat,
+            wording.seat_name(self.game.seating, seat.number),
+            view.scores[seat.side],
             [
                 ShownTile(tile, [move for move in self.legal_moves if tile and move.tile is tile])
                 for tile in tiles

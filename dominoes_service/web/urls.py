@@ -26,6 +26,7 @@ app_name = "web"
 
 urlpatterns = [
     _page("", home.page, "home"),
+    _page(r"favicon\.ico", home.icon, "icon"),
     _page("play", games.lobby, "play"),
     _page(f"play/{NAME}", games.new_game, "new-game"),
     _page(f"watch/{NAME}", games.exhibition, "exhibition"),

@@ -13,8 +13,15 @@ def variant_title(name: str) -> str:
     return name.replace("-", " ").title().replace(" And ", " and ")
 
 
+def seat_name(seats: Sequence[Seat], number: int) -> str:
+    """A house bot may fill several seats, which are then told apart by number."""
+    name = seats[number].name
+    is_shared = sum(seat.name == name for seat in seats) > 1
+    return f"{name} #{number + 1}" if name and is_shared else name or "open seat"
+
+
 def side_name(seats: Sequence[Seat], side: int) -> str:
-    return " & ".join(seat.name or "open seat" for seat in seats if seat.side == side)
+    return " & ".join(seat_name(seats, seat.number) for seat in seats if seat.side == side)
 
 
 def move_told(seats: Sequence[Seat], made: engine.MadeMove) -> str:
@@ -28,7 +35,7 @@ def move_told(seats: Sequence[Seat], made: engine.MadeMove) -> str:
         deed = "drew a tile" if move is engine.DRAW else "passed"
     scored = f", for {made.points}" if made.points else ""
     late = " (out of time)" if made.by == "timeout" else ""
-    return f"{seats[made.seat].name} {deed}{scored}{late}."
+    return f"{seat_name(seats, made.seat)} {deed}{scored}{late}."
 
 
 def hand_told(seats: Sequence[Seat], result: engine.HandResult) -> str:
@@ -50,7 +57,9 @@ def game_told(game: Game) -> str:
     verb = "wins" if game.rules.sides == game.rules.players else "win"
     if game.result["ending"] == "forfeit":
         return f"{winners[0]} {verb} by forfeit."
-    return f"{winners[0]} {verb}, {' to '.join(map(str, sorted(game.result['scores'], reverse=True)))}."
+    scores = game.result["scores"]
+    (_, best), *others = sorted(zip(game.result["ranks"], scores, strict=True))
+    return f"{winners[0]} {verb}" + (f", {best} to {others[0][1]}." if len(others) == 1 else f" with {best}.")
 
 
 def duration(seconds: float) -> str:

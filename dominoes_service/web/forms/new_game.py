@@ -29,10 +29,10 @@ class NewGameForm(ActingForm):
 
     clock = forms.ChoiceField(
         choices=[
-            (name, f"{duration(clock.turn)} a move, {duration(clock.bank)} in the bank")
-            for name, clock in CLOCKS.items()
+            (name, f"{duration(clock.turn)} + {duration(clock.bank)}") for name, clock in CLOCKS.items()
         ],
         initial="usual",
+        help_text="For each move, and a bank for the whole game.",
     )
     auto = forms.TypedChoiceField(
         label="Forced passes, draws and flips",
@@ -45,6 +45,8 @@ class NewGameForm(ActingForm):
     ) -> None:
         super().__init__(data, initial=dict(suggested))
         self.user, self.variant = user, variant
+        if variant.blind:
+            self.fields["auto"].initial = "no"  # Flipping is the whole game, so a person wants to do it.
         self.seat_names = [f"seat{number}" for number in range(1, size + 1)]
         choices = self._seat_choices([suggested[name] for name in self.seat_names if name in suggested])
         for number, name in enumerate(self.seat_names, 1):

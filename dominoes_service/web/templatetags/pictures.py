@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django import template
@@ -6,6 +7,7 @@ from django.utils.safestring import SafeString
 
 from dominoes_kit import engine
 from dominoes_service.web.drawing import cribbage, layout, tiles
+from dominoes_service.web.examples import example
 
 register = template.Library()
 
@@ -37,6 +39,12 @@ def laid_tiles(view: engine.View, shape: str) -> SafeString:
         newest=(played[-1].high, played[-1].low) if played else None,
         slots={move.end for move in view.legal_moves if move.end},
     )
+
+
+@register.simple_tag
+@cache
+def variant_picture(name: str) -> SafeString:
+    return laid_tiles(example(name), "narrow")
 
 
 @register.inclusion_tag("web/game/cribbage.html")

@@ -21,6 +21,25 @@ def spaced(name: str) -> str:
 
 
 @register.filter
+def tie_break_title(name: str) -> str:
+    return "Sonneborn–Berger" if name == "sonneborn_berger" else spaced(name).capitalize()
+
+
+@register.filter
+def is_under(path: str, section: str) -> bool:
+    return f"{path}/".startswith(f"{section}/")
+
+
+@register.filter
+def call_to(game: Game, name: str) -> str:
+    """What the game wants of this person, if anything."""
+    seat = next((seat for seat in game.seating if name and seat.name == name), None)
+    if seat is None or game.is_over:
+        return ""
+    return "invited" if not seat.taken else "your turn" if seat.number == game.to_move else ""
+
+
+@register.filter
 def option_value(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else spaced(str(value))
 

@@ -50,6 +50,7 @@ def _context(request: HttpRequest, game: Game) -> dict[str, Any]:
         return context | {
             "frame_template": "web/game/waiting.html",
             "site_address": site_address(request),
+            "seats_taken": sum(other.taken for other in game.seating),
             "has_open_seat": any(other.player_id is None for other in game.seating),
             "is_maker": person and person.owner_id == game.creator_id,
         }

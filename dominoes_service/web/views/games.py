@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.queries import find_player
 from dominoes_kit import engine
 from dominoes_service.web.actions import stage_exhibition
 from dominoes_service.web.forms.game_filter import GameFilter
@@ -28,10 +29,14 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def lobby(request: HttpRequest) -> HttpResponse:
+    rival = find_player(request.GET.get("seat2", ""))
+    own = own_games(request)
     context = {
         "variants": engine.VARIANTS.values(),
-        "open_games": with_seats(list_games(open_seat=True)[:FEW]),
-        "own_games": own_games(request),
+        "rival": rival,
+        "query": f"?seat2={rival.name}" if rival else "",
+        "open_games": with_seats(list_games(open_seat=True).exclude(pk__in=[game.pk for game in own])[:FEW]),
+        "own_games": own,
     }
     return render(request, "web/lobby.html", context)
 

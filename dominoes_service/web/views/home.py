@@ -1,11 +1,12 @@
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.templatetags.static import static
 from django.views.decorators.http import require_safe
 
 from dominoes_kit import engine
+from dominoes_service.web.examples import example
 from dominoes_service.web.views.games import own_games
-from dominoes_service.web.views.rules import example
 from dominoes_service.web.views.visitors import site_address
 from games.models import Game
 from games.queries import list_games, with_seats
@@ -34,3 +35,9 @@ def page(request: HttpRequest) -> HttpResponse:
         "site_address": site_address(request),
     }
     return render(request, "web/home.html", context)
+
+
+@require_safe
+def icon(request: HttpRequest) -> HttpResponse:
+    """Browsers ask for this on pages that name no icon, such as the admin's."""
+    return redirect(static("web/icon.svg"))

@@ -21,6 +21,7 @@ RECENT_GAMES = 5
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     ladders = [(ladder, queries.top(ladder, LEADERS)) for ladder in queries.list_ladders()]
+    ladders.sort(key=lambda listed: not listed[1])  # Those with players come first.
     return render(request, "web/ladders/list.html", {"ladders": ladders})
 
 

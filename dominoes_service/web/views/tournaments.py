@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import User
 from accounts.queries import bots_of
 from dominoes_service.web.drawing import brackets
-from dominoes_service.web.views.visitors import account_of, button, telling_refusals
+from dominoes_service.web.views.visitors import account_of, button, site_address, telling_refusals
 from tournaments import actions, queries
 from tournaments.models import Tournament
 
@@ -28,7 +28,11 @@ def listing(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = queries.get_tournament(slug)
     report = queries.tournament_report(tournament)
-    context = {"event": report, "log": queries.log_of(tournament)[:LOG_ENTRIES]}
+    context = {
+        "event": report,
+        "log": queries.log_of(tournament)[:LOG_ENTRIES],
+        "site_address": site_address(request),
+    }
     if report["rounds"]:
         context |= _results(tournament, report, request.GET.get("round"))
     if isinstance(request.user, User):

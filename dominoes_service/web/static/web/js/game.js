@@ -2,7 +2,7 @@
 import { api, html, persist, sleep } from "./api.js";
 import { runClock } from "./clocks.js";
 import { chosenTile, offerEnds } from "./moves.js";
-import { replace } from "./site.js";
+import { handsOff, replace } from "./site.js";
 
 const STEPS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last" };
 const frame = () => document.getElementById("frame");
@@ -10,6 +10,7 @@ const title = document.title;
 
 async function fetchFrame(query) {
   const page = await persist(() => html(`/games/${frame().dataset.game}/frame${query}`));
+  await handsOff();
   return page.getElementById("frame");
 }
 
@@ -42,10 +43,12 @@ function pause(seconds) {
 
 async function follow() {
   while ("following" in frame().dataset) {
-    const { game, turn, place, linger, wait } = frame().dataset;
+    const { game, status, turn, place, commentary, linger, wait } = frame().dataset;
     if (linger) await pause(Number(linger));
-    else await persist(() => api(`/games/${game}?after=${turn}&wait=${wait}`));
-    show(await fetchFrame("waiting" in frame().dataset ? "?watch=1" : `?after=${place}`));
+    else await persist(() => api(`/games/${game}?after=${turn}&status=${status}&wait=${wait}`));
+    const fresh = await fetchFrame(status === "waiting" ? "?watch=1" : `?after=${place}`);
+    // Redrawing an unchanged waiting room would undo the selection of its link.
+    if (fresh.dataset.status !== "waiting" || fresh.dataset.commentary !== commentary) show(fresh);
   }
 }
 

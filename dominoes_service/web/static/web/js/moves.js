@@ -1,6 +1,7 @@
 // Choosing a move. The server lists the legal ones in the page, and explains any that it refuses.
 import { Refusal, api } from "./api.js";
 
+const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 const frame = () => document.getElementById("frame");
 const choices = () => [...frame().querySelectorAll(".choices:not([hidden]) [data-move]")];
 
@@ -28,7 +29,7 @@ async function send(move) {
   } catch (error) {
     shown.classList.remove("sending");
     document.getElementById("refusal").textContent =
-      error instanceof Refusal ? error.message : "The server did not answer. Try that move again.";
+      error instanceof Refusal ? error.message.replaceAll("`", "") : "The server did not answer. Try that move again.";
   }
 }
 
@@ -49,9 +50,21 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-document.addEventListener("keydown", ({ key }) => {
+// The arrows go round whatever can be chosen now: the ends for a chosen tile, or else the playable tiles.
+function focusNext(step) {
+  const controls = chosenTile() ? choices() : [...frame().querySelectorAll(".playable, .ask button")];
+  const place = controls.indexOf(document.activeElement);
+  controls.at(place < 0 ? Math.min(step, 0) : (place + step) % controls.length).focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (!("yourTurn" in frame().dataset) || event.altKey || event.ctrlKey || event.metaKey) return;
   const tile = chosenTile();
-  if (key !== "Escape" || !tile) return;
-  offerEnds(null);
-  document.getElementById(`tile-${tile}`).focus();
+  if (event.key in ARROWS) {
+    event.preventDefault();
+    focusNext(ARROWS[event.key]);
+  } else if (event.key === "Escape" && tile) {
+    offerEnds(null);
+    document.getElementById(`tile-${tile}`).focus();
+  }
 });

@@ -2,6 +2,7 @@
 import { html, persist, sleep } from "./api.js";
 
 const REFRESH_SECONDS = 3;
+const LONGEST_PRESS_SECONDS = 1;
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
@@ -17,6 +18,15 @@ document.addEventListener("click", async ({ target }) => {
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+// A click is lost if its target is replaced between the press and the release, so redrawing waits for it.
+let press = Promise.resolve();
+export const handsOff = () => press;
+
+document.addEventListener("pointerdown", () => {
+  const click = new Promise((resolve) => document.addEventListener("click", resolve, { once: true }));
+  press = Promise.race([click, sleep(LONGEST_PRESS_SECONDS)]).then(() => sleep(0));
 });
 
 // Replaces a part of the page, keeping the keyboard's place and how far its lists were scrolled.
@@ -36,6 +46,7 @@ async function refreshLiveParts() {
     await sleep(REFRESH_SECONDS);
     if (document.hidden) continue;
     const page = await persist(() => html(location.href));
+    await handsOff();
     for (const part of liveParts()) {
       const fresh = page.getElementById(part.id);
       if (fresh && !fresh.isEqualNode(part)) replace(part, fresh);
