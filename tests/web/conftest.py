@@ -1,5 +1,10 @@
+import random
+from collections import defaultdict
+
 import pytest
 
+from dominoes_kit import engine
+from dominoes_kit.engine import dealing
 from ladders.actions import create_default_ladders
 from tests.web.visiting import Visitor
 
@@ -22,3 +27,12 @@ def bob(house):
 @pytest.fixture
 def ladders(house):
     create_default_ladders()
+
+
+@pytest.fixture
+def shuffles(monkeypatch):
+    """The order of the tiles for each label, whatever the seed: the same in every run, and open to change."""
+    rng = random.Random(1)
+    orders = defaultdict(lambda: rng.sample(engine.TILES, len(engine.TILES)))
+    monkeypatch.setattr(dealing, "tile_order", lambda seed, label: tuple(orders[label]))
+    return orders

@@ -15,7 +15,9 @@ def full_layout(rng, ends):
     centre = DOUBLE if ends == FOUR_ARMS else rng.choice([DOUBLE, OTHER])
     weights = [rng.random() ** 4 for _ in ends]
     arms = {end: [] for end in ends}
-    for end in rng.choices(ends, weights, k=21 if centre == DOUBLE else 20):
+    # Nothing goes up or down until there is a tile on the left and on the right.
+    first = LINE if ends == FOUR_ARMS else ()
+    for end in (*first, *rng.choices(ends, weights, k=(21 if centre == DOUBLE else 20) - len(first))):
         arms[end].append(OTHER)
     # A double can only follow a tile that is not one.
     gaps = [(end, n) for end, arm in arms.items() for n in range(centre == DOUBLE, len(arm) + 1)]

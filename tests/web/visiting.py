@@ -55,10 +55,16 @@ class Visitor:
         fields["csrfmiddlewaretoken"] = self.client.cookies["csrftoken"].value
         return self._page(self.client.post(path, fields, follow=True), status)
 
-    def start_game(self, variant, *others, **options):
-        return actions.create_game(self.person, variant, [self.person.name, *others], options).public_id
-
     def _page(self, response, status):
         page = Page(response)
         assert page.status == status, f"{page.path}: {page.status} {page.text}"
         return page
+
+
+def seat(variant, *visitors, auto=False, **options):
+    """The id of a game that has started between these people."""
+    people = [visitor.person for visitor in visitors]
+    game = actions.create_game(people[0], variant, [person.name for person in people], options, auto=auto)
+    for person in people[1:]:
+        actions.join(game.public_id, person)
+    return game.public_id

@@ -1,0 +1,84 @@
+"""The pages of ladders, players and tournaments."""
+
+from accounts.actions import update_bot
+from ladders.queries import get_ladder, top
+from tests.ladders.climbing import beat, rate
+from tests.support.api import make_bot
+from tests.tournaments.events import Event, make_director
+from tests.web.visiting import Visitor
+
+
+def test_a_ladder_draws_each_interval_around_its_rating_on_one_scale(stranger, ladders):
+    beat(make_bot("one").name, make_bot("two").name)
+    rate()
+    first, second = top(get_ladder("draw"), 2)
+    page = stranger.get("/ladders/Draw")
+    assert page.text.index(f"{first.low:.0f}–{first.high:.0f}") < page.text.index(f"{second.low:.0f}–")
+    lows, dots = ([float(x.rstrip("%")) for x in page.values(name)] for name in ("x1", "cx"))
+    assert 0 <= lows[1] < lows[0] < dots[0] < 100
+    assert dots[1] < dots[0]
+
+
+def test_a_players_page_charts_each_version_and_adds_up_the_results(stranger, ladders):
+    bot = make_bot("one", version="v1")
+    beat("one", make_bot("two").name, times=2)
+    update_bot(bot, version="v2")
+    beat("two", "one")
+    rate()
+    page = stranger.get("/players/ONE")
+    assert len(page.values("points", "polyline")) == 2
+    assert "AgainstWonTiedLost two 201" in page.text
+
+
+def test_a_person_is_sought_a_rated_game_only_after_asking(ada, ladders):
+    assert "Finding you" not in ada.get("/ladders/block/seek").text
+    assert not ada.person.ladder_entries.exists()
+    assert "Finding you a game of Block" in ada.post("/ladders/block/seek").text
+
+
+def test_a_person_enters_their_bot_and_withdraws_it(ada, bob):
+    event = Event(make_director())
+    make_bot("pipsqueak", ada.person)
+    assert "pipsqueak is entered" in ada.post("/tournaments/cup/enter", player="pipsqueak").text
+    assert "notice error" in bob.post("/tournaments/cup/withdraw", name="pipsqueak").values("class")
+    assert [entrant["name"] for entrant in event.get()["entrants"]] == ["pipsqueak"]
+    ada.post("/tournaments/cup/withdraw", name="pipsqueak")
+    assert event.get()["entrants"] == []
+
+
+def test_a_pair_is_entered_once_both_have_asked(ada, bob):
+    Event(make_director(), variant="partner-block")
+    pair = {"player": ["ada", "bob"], "name": "The Doubles"}
+    assert "bob now has to enter the same pair" in ada.post("/tournaments/cup/enter", **pair).text
+    assert "The Doubles is entered" in bob.post("/tournaments/cup/enter", **pair).text
+
+
+def event_of(count, **settings):
+    """The first name wins every game."""
+    names = [Visitor.named(f"p{number}").person.name for number in range(1, count + 1)]
+    return Event(make_director(), names, **settings).start()
+
+
+def test_a_cross_table_has_each_result_against_each_opponent(stranger):
+    event_of(3).play_to_the_end()
+    page = stranger.get("/tournaments/cup")
+    cells = [name for name in page.values("class", "a") if name in ("won", "lost")]
+    assert cells == ["won", "won", "lost", "won", "lost", "lost"]
+    assert "Won by p1" in page.text
+    assert "data-live" not in page.element("event")
+
+
+def test_a_bracket_has_a_place_for_each_match_to_come_and_links_to_live_games(stranger):
+    event = event_of(5, format="single-elimination")
+    page = stranger.get("/tournaments/cup")
+    assert (page.text.count("To be decided"), page.values("class").count("sides match undecided")) == (3, 1)
+    assert f"/games/{event.game_of('p4')}" in page.values("href")
+    assert "data-live" in page.element("event")
+
+
+def test_a_swiss_at_tables_of_three_shows_both_opponents(stranger):
+    event_of(6, format="swiss", table_size=3, rounds=1).play_to_the_end()
+    titles = [
+        title for title in stranger.get("/tournaments/cup").values("title") if title.startswith("Round 1")
+    ]
+    assert [title.count(",") for title in titles] == [1] * 6
