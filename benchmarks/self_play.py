@@ -20,6 +20,7 @@ from dominoes_kit.arena._statistics import ERROR_RATE
 from dominoes_kit.cli._arena import GAMES, SPRT_ELO
 from dominoes_kit.engine import make_rules
 
+RUNS_BETWEEN_REPORTS = 100
 RULES = make_rules("block", 2, {"max_hands": 1})
 
 
@@ -41,7 +42,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="How often the arena calls a bot stronger than itself.")
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
-    fixed, sequential = map(Counter, zip(*map(verdicts_of, range(runs)), strict=True))
+    verdicts = []
+    for seed in range(runs):
+        verdicts.append(verdicts_of(seed))
+        if len(verdicts) % RUNS_BETWEEN_REPORTS == 0 and len(verdicts) < runs:
+            report(verdicts)
+    return int(report(verdicts))
+
+
+def report(verdicts: list[tuple[str, str]]) -> bool:
+    """Print the rates so far, and say whether any is too high."""
+    runs = len(verdicts)
+    fixed, sequential = map(Counter, zip(*verdicts, strict=True))
     is_too_often = False
     for title, count in [
         (f"{GAMES} games, stronger", fixed["stronger"]),
@@ -51,8 +63,8 @@ def main() -> int:
         low, high = binomtest(count, runs).proportion_ci()
         print(f"{title:32} {count} of {runs} runs: {count / runs:.1%} ({low:.1%} to {high:.1%})")
         is_too_often |= low > ERROR_RATE
-    print(f"{time.process_time():.0f} s of CPU")
-    return int(is_too_often)
+    print(f"{time.process_time():.0f} s of CPU\n", flush=True)
+    return is_too_often
 
 
 if __name__ == "__main__":
