@@ -7,7 +7,7 @@ import stat
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import typer
 
@@ -61,8 +61,19 @@ class KeyFile:
             return []
         try:
             stored = json.loads(content)
-            if stored["format"] != FORMAT:
+            if int(stored["format"]) > FORMAT:
                 raise KitError(f"{self.path} was written by a newer kit; upgrade this one")
-            return [StoredKey(**entry) for entry in stored["keys"]]
-        except (ValueError, KeyError, TypeError) as error:
-            raise KitError(f"the key file {self.path} is damaged; move it away and register again") from error
+            return [_stored_key(entry) for entry in stored["keys"]]
+        except (ValueError, KeyError, TypeError, OverflowError) as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise KitError(
+                f"the key file {self.path} is damaged ({cause}); mend it, or move it away and register again"
+            ) from error
+
+
+def _stored_key(entry: dict[str, Any]) -> StoredKey:
+    texts = {name: entry[name] for name in ("server", "kind", "name", "key")}
+    for name, text in texts.items():
+        if not isinstance(text, str):
+            raise TypeError(f"{name!r} is not text")
+    return StoredKey(**texts, password=entry.get("password"))

@@ -6,6 +6,8 @@ import pytest
 from dominoes_kit._keys import KeyFile, StoredKey
 from dominoes_kit.client import server_address
 
+KEYS = '{"format": 1, "keys": [{"server": "x", "kind": "bot", "name": "ada", "key": "secret"}]}'
+
 
 def test_only_its_owner_can_read_the_key_file(dominoes, nowhere):
     KeyFile().save(StoredKey(nowhere, "bot", "ada", "secret"))
@@ -14,10 +16,25 @@ def test_only_its_owner_can_read_the_key_file(dominoes, nowhere):
     assert "chmod 600" in dominoes("run", "greedy").complaint
 
 
-def test_a_damaged_key_file_gets_one_line(dominoes):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"format": 1,\n"keys": [', "damaged (Expecting value: line 2"),
+        ('{"format": 1, "keys": [{"server": "x"}]}', "damaged ('kind' is missing)"),
+        (KEYS.replace('"ada"', "null"), "damaged ('name' is not text)"),
+        ('{"format": 2}', "written by a newer kit"),
+    ],
+)
+def test_a_damaged_key_file_gets_one_line(dominoes, text, cause):
     Path("keys.json").touch(0o600)
-    Path("keys.json").write_text('{"format": 1, "keys": [')
-    assert "keys.json is damaged" in dominoes("run", "greedy").complaint
+    Path("keys.json").write_text(text)
+    assert cause in dominoes("run", "greedy").complaint
+
+
+def test_a_key_file_may_be_saved_by_an_editor(dominoes):
+    Path("keys.json").touch(0o600)
+    Path("keys.json").write_text(KEYS.replace('"kind"', '\r\n"note": "mine", "kind"'), encoding="utf-8-sig")
+    assert KeyFile().newest_first("bot") == [StoredKey("x", "bot", "ada", "secret")]
 
 
 def test_without_a_key_the_author_is_told_to_register(dominoes):
