@@ -21,7 +21,7 @@ class Tournament(GameSource):
         self._stage = ""
 
     def begin(self) -> None:
-        event = self._client.request("GET", self._path)
+        event = self._event()
         entrant = self._entrant(event)
         if entrant is None or entrant["status"] != "active":
             if event["pairs"] and not self._partner:
@@ -34,7 +34,7 @@ class Tournament(GameSource):
         if self._ledger.playing:
             # An event's report is costly, and can wait until the bot is idle.
             return
-        event = self._client.request("GET", self._path)
+        event = self._event()
         self._rest(CHECK_SECONDS)
         entrant = self._entrant(event)
         if event["status"] == "cancelled":
@@ -54,6 +54,9 @@ class Tournament(GameSource):
         # Withdrawing cannot be undone, and the author may only be restarting the bot.
         if not self.exhausted:
             self._say(f"Still entered in {self._slug}: run again soon, or its games are lost on the clock.")
+
+    def _event(self) -> Json:
+        return self._client.request("GET", f"{self._path}?brief=true")
 
     def _entrant(self, event: Json) -> Json | None:
         ours = [entrant for entrant in event["entrants"] if self._ledger.player in entrant["players"]]
