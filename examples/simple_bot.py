@@ -10,8 +10,10 @@ server = (sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8000").rstrip(
 
 def post(path, key=None, **body):
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-    with urlopen(Request(f"{server}/api/v1{path}", json.dumps(body).encode(), headers)) as reply:
-        return json.load(reply)
+    try:
+        return json.load(urlopen(Request(f"{server}/api/v1{path}", json.dumps(body).encode(), headers)))
+    except OSError as error:  # A refusal has a body that says why.
+        sys.exit(f"{server}: {error.read().decode() if hasattr(error, 'read') else error}")
 
 
 name = f"simple-{secrets.token_hex(3)}"

@@ -1,10 +1,16 @@
 import json
+import os
+import signal
+import subprocess
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
 from dominoes_kit.records import read_records
+from tests.kit.authors import terminal_environment
 from tests.kit.offline import set_player
+from tests.support.servers import family_of, is_alive, kill_family, wait_until
 
 FICKLE_BOT = """
 import random
@@ -83,6 +89,23 @@ def test_a_bot_that_raises_is_reported_once_and_the_run_goes_on(dominoes):
 def test_a_bot_that_kills_its_process_does_not_hang_the_run(dominoes):
     Path("fatal.py").write_text("import os\ndef choose(view):\n    os._exit(3)\n")
     assert "ended the process" in dominoes("arena", "fatal.py", "greedy", "--jobs", 1).complaint
+
+
+def test_ctrl_c_prints_the_report_so_far_and_leaves_no_worker(tmp_path, nowhere):
+    words = "dominoes arena greedy random --games 1000000 --jobs 2 --json --save games"
+    saved = tmp_path / "games"
+    environment = terminal_environment(tmp_path, nowhere)
+    run = subprocess.Popen(words.split(), cwd=tmp_path, env=environment, stdout=PIPE, process_group=0)
+    try:
+        wait_until(lambda: saved.exists() and saved.read_text().count("\n") > 4)
+        family = family_of(run.pid)
+        os.killpg(run.pid, signal.SIGINT)
+        report = json.loads(run.communicate(timeout=60)[0])
+    finally:
+        kill_family(run)
+    assert run.returncode == 130
+    assert 0 < report["games"] < 1000000
+    wait_until(lambda: not any(map(is_alive, family)))
 
 
 def test_a_run_that_cannot_start_leaves_saved_records_alone(dominoes):

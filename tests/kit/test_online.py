@@ -5,14 +5,27 @@ import os
 import secrets
 import stat
 import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from dominoes_kit import engine
 from dominoes_kit._keys import KeyFile
 from dominoes_kit.engine import VARIANTS
+from dominoes_kit.records import read_records, steps
 from tests.kit.authors import ONE_HAND, games_reported, terminal_environment
 from tests.support.service import PASSWORD
+
+WATCHING_BOT = """
+import notebook
+
+def choose(view):
+    notebook.seen.append(view)
+    return view.legal_moves[0]
+"""
 
 
 @pytest.fixture
@@ -120,16 +133,25 @@ def test_a_site_that_is_not_the_service_gets_one_line(online, service):
     assert "no dominoes service" in online("register", "ada", "--server", f"{service.url}/docs").complaint
 
 
-def test_every_variant_is_played_online_and_its_export_verifies(online, monkeypatch, service):
+def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online, monkeypatch, service):
     bot = service.bot()
+    Path("watcher.py").write_text(WATCHING_BOT)
+    seen = []
+    monkeypatch.setitem(sys.modules, "notebook", SimpleNamespace(seen=seen))
     monkeypatch.setenv("DOMINOES_KEY", bot.key)
     for variant in VARIANTS.values():
         words = f"--variant {variant.name} --players {variant.players[-1]} -o max_hands=1 --clock 200"
-        outcome = online("run", "greedy", "--against", "house-random", *words.split())
+        outcome = online("run", "watcher.py", "--against", "house-random", *words.split())
         assert (outcome.code, outcome.err, len(games_reported(outcome.out))) == (0, "", 1)
     Path("games.ndjson").write_bytes(bot.get("/games/export", params={"player": bot.name}).content)
     outcome = online("verify", "games.ndjson")
     assert (outcome.err, outcome.out.count("is verified")) == ("", len(VARIANTS))
+    assert [replace(view, time_left=None) for view in seen] == [
+        engine.view(step.before, step.made.seat)
+        for record in read_records("games.ndjson")
+        for step in steps(record)
+        if step.made.by == "player" and record["seats"][step.made.seat]["player"] == bot.name
+    ]
 
 
 def test_a_game_is_verified_once_it_is_over_however_it_is_named(online, service, bot):

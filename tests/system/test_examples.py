@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -42,6 +43,17 @@ def test_an_example_without_the_kit_plays_a_whole_game(run, service, program, ex
     record = assert_played_by_itself(service, re.search(r"/games/(\w+)", output)[1])
     ours, theirs = record["result"]["scores"]
     assert f" {'won' if record['result']['ranks'][0] == 1 else 'lost'} {ours}-{theirs} " in output
+
+
+def test_the_first_example_says_in_one_line_that_no_server_is_there():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{held.getsockname()[1]}"
+        done = subprocess.run([sys.executable, ROOT / "examples/simple_bot.py", url], capture_output=True)
+    (line,) = done.stderr.decode().splitlines()
+    assert done.returncode == 1
+    assert line.startswith(url)
+    assert "refused" in line
 
 
 def test_the_bot_in_curl_alone_plays_a_hand(run, service):
