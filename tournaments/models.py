@@ -81,7 +81,7 @@ class Tournament(models.Model):
     ladder = models.CharField(
         max_length=60, blank=True, help_text="The slug of the ladder to seed by. Default: the variant's."
     )
-    starts_at = models.DateTimeField(null=True, blank=True, help_text="It starts by itself then, if set.")
+    starts_at = models.DateTimeField(null=True, blank=True, help_text="In UTC. It starts by itself then.")
     room_wait = models.PositiveIntegerField(
         default=600,
         validators=_between(1, WEEK),

@@ -18,7 +18,7 @@ COLUMNS = {
     "seed": ("seed", "seeding"),
 }
 _COLUMN_BY_HEADING = {heading: column for column, headings in COLUMNS.items() for heading in headings}
-_SEED = re.compile(r"([0-9]{1,4})(?:[.,]0{0,2})?")
+_SEED = re.compile(r"(\d{1,4})(?:[.,]0{0,2})?")
 
 
 class UnreadableSheet(ValueError):

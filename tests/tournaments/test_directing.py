@@ -159,6 +159,9 @@ def test_disqualifying_the_winner_afterwards_gives_the_event_to_the_next(new_eve
     event.play_to_the_end()
     event.post("entrants/ann/disqualify", reason="Collusion.")
     assert (event.get()["winner"], event.table("rank")[-1]) == ("bob", ("ann", 3))
+    for name in ("bob", "cat"):
+        event.post(f"entrants/{name}/disqualify", reason="Collusion.")
+    assert event.get()["winner"] is None
 
 
 def test_a_pairing_is_dropped_if_a_result_changes_while_it_is_worked_out(new_event, bots, monkeypatch):

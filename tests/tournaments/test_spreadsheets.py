@@ -16,6 +16,7 @@ def entrants(data):
         b"Spring cup, 2027;\n;\n Player ; Seed \n\n ada\xc2\xa0; 2,0\n;\nbob ;01\n;\n",
         b"sep=;\nseed;notes;name\n2;caf\xe9, late;ada\n1;;bob\n",
         b',"Player name", "seed"\n,"ada", "2.0"\n,"bob", "1"\n',
+        "player,seed\nada,\uff12\nbob,\uff11\n".encode(),
         b"Name:,Spring cup\nplayer,seed\nada,2\nplayer,seed\nbob,1\n",
     ],
 )

@@ -8,9 +8,9 @@ from accounts.refusals import Refusal
 from games.actions import arrange_game
 from games.queries.uptime import settled_at
 from tournaments import matches
-from tournaments.actions.locking import locked, log
-from tournaments.actions.settling import settle
-from tournaments.models import LogEntry, Match, MatchGame, Place, Tournament
+from tournaments.actions.locking import locked
+from tournaments.actions.settling import forfeit, settle
+from tournaments.models import Match, MatchGame, Place, Tournament
 from tournaments.queries import places_without_room, undecided_matches
 
 UNRATED = "Tournament games are not rated."
@@ -75,10 +75,9 @@ def _wait_for_room(tournament: Tournament, match: Match, cramped: Collection[Pla
         return
     for place in cramped:
         place.waited += min(step, LONGEST_STEP_SECONDS)
+        place.save(update_fields=["waited"])
         if place.waited >= tournament.room_wait:
-            place.forfeit = Place.Forfeit.NO_ROOM
             reason = f"It had no room for a game in {tournament.room_wait} s."
-            log(tournament, LogEntry.Action.FORFEITED, f"{place} lost {match}.", reason=reason)
-        place.save(update_fields=["waited", "forfeit"])
+            forfeit(tournament, place, Place.Forfeit.NO_ROOM, reason)
     if any(place.forfeit for place in cramped):
         settle(tournament, match.pk)

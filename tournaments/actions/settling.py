@@ -40,15 +40,19 @@ def settle(tournament: Tournament, match_id: int) -> Match | None:
     if verdict is None:
         return match
     for index in sorted(verdict.no_shows):
-        places[index].forfeit = Place.Forfeit.NO_SHOW
-        log(
-            tournament, LogEntry.Action.FORFEITED, f"{places[index]} lost {match}.", reason="It made no move."
-        )
+        forfeit(tournament, places[index], Place.Forfeit.NO_SHOW, "It made no move.")
     decision = Match.Decision.SEED if verdict.by_seed else Match.Decision.GAMES
     if sum(not place.forfeit for place in places) < 2:
         decision = Match.Decision.FORFEIT
     decide(match, verdict.ranks, decision)
     return None
+
+
+def forfeit(tournament: Tournament, place: Place, cause: str, reason: str) -> None:
+    place.forfeit = cause
+    place.save(update_fields=["forfeit"])
+    detail = f"{place} forfeited its match in round {place.match.round}."
+    log(tournament, LogEntry.Action.FORFEITED, detail, reason=reason)
 
 
 def decide(match: Match, ranks: Sequence[int], decision: str) -> None:

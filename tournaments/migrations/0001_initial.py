@@ -139,7 +139,7 @@ class Migration(migrations.Migration):
                 (
                     "starts_at",
                     models.DateTimeField(
-                        blank=True, help_text="It starts by itself then, if set.", null=True
+                        blank=True, help_text="In UTC. It starts by itself then.", null=True
                     ),
                 ),
                 (

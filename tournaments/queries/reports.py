@@ -42,7 +42,8 @@ def tournament_report(tournament: Tournament, brief: bool = False) -> Json:
     champion = None
     if tournament.status == Tournament.Status.FINISHED:
         table = tournament.system.standings(field.history)
-        if matches.winner([row.rank for row in table]) is not None:
+        alone = matches.winner([row.rank for row in table]) is not None
+        if alone and table[0].entrant not in field.history.disqualified:
             champion = field.entrants[table[0].entrant].name
     contenders = {field.entrants[seed] for seed in tournament.system.contenders(field.history)}
     entrants = field.entrants.values() if tournament.started_at else entrants_of(tournament)
