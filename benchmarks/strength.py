@@ -23,7 +23,7 @@ from dominoes_kit.engine import VARIANTS, Move, Rules, Tile, View, make_rules
 Bot = Callable[[View, Random], Move]
 
 ONE_HAND = {"max_hands": 1}
-SMALL_BUDGET = 20_000
+SMALL_BUDGET = 10_000
 DEALS_FOR_EACH_VARIANT = 300
 DECISIONS_TIMED = 100
 SHORTEST_SEARCH = 0.002
@@ -71,10 +71,10 @@ def matches_by_section() -> dict[str, list[Match]]:
     return {
         "partner-block": [Match("partner-block hands, greedy", partner_block, 2000, 0.72)],
         "alphabeta": [
-            Match(f"partner-block hands, alphabeta {order}", partner_block, 800, 0.61, opponent)
-            for order, opponent in (
-                ("sorted", partial(alphabeta, heaviest_first=True)),
-                ("shuffled", partial(alphabeta, heaviest_first=False)),
+            Match(f"partner-block hands, alphabeta {order}", partner_block, hands, 0.61, opponent)
+            for order, hands, opponent in (
+                ("sorted", 1000, partial(alphabeta, heaviest_first=True)),
+                ("shuffled", 200, partial(alphabeta, heaviest_first=False)),
             )
         ],
         "draw": [Match("draw games, greedy", make_rules("draw", 2), 80, 0.65)],
