@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ OWNER_CAP = 30.0
 
 _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_DEVIATION) ** 2
 _EXACT_INTERVALS = 2500  # exact ones take a dense matrix of this many rows and columns
+_ROWS_AT_ONCE = 50_000  # keeps temporary arrays small
 _TOLERANCE = 1e-5  # logits, about 0.002 Elo
 _MOST_STEPS = 100
 
@@ -59,36 +59,36 @@ def fit(
     return dict(zip(ids, map(Estimate, ratings.tolist(), deviations.tolist()), strict=True))
 
 
-@dataclass(frozen=True)
 class _Evidence:
-    """The totals, a column for each lineup. Competitors are numbered from 0, the anchor."""
+    """The totals, a row for each lineup. Competitors are numbered from 0, the anchor."""
 
-    members: Integers  # a row for each seat, the first side's before the second's
-    shares: Floats  # the same shape: how much of the lineup's games counts for that member
-    games: Floats
-    points: Floats
+    def __init__(self, members: Integers, shares: Floats, games: Floats, points: Floats, count: int) -> None:
+        self.members = members  # a column for each seat, the first side's before the second's
+        self.shares = shares  # the same shape: how much of the lineup's games counts for that member
+        self.games, self.points = games, points
+        self.signs = np.repeat([1.0, -1.0], members.shape[1] // 2)
+        layout = members.ravel(), np.arange(0, members.size + 1, members.shape[1], dtype=np.int32)
+        self._sides, self._signed_shares, self._shares = (
+            sparse.csr_array((values.ravel(), *layout), shape=(len(games), count))
+            for values in (np.tile(self.signs, len(games)), self.signs * shares, shares)
+        )
 
     def lead(self, strengths: Floats) -> Floats:
         """How far the first side of each lineup is ahead."""
-        lead = np.zeros(len(self.games))
-        for seat, members in enumerate(self.members):
-            lead += self.sign(seat) * strengths.take(members)
-        return lead
+        return np.asarray(self._sides @ strengths)
 
-    def sign(self, seat: int) -> int:
-        return 1 if seat < len(self.members) / 2 else -1
-
-    def credit(self, amounts: Floats, competitors: int, *, signed: bool = True) -> Floats:
+    def credit(self, amounts: Floats) -> Floats:
         """Sum each member's share of an amount that the first side gains and the second loses."""
-        credit = np.zeros(competitors)
-        for seat, (members, shares) in enumerate(zip(self.members, self.shares, strict=True)):
-            credit += (self.sign(seat) if signed else 1) * np.bincount(members, shares * amounts, competitors)
-        return credit
+        return np.asarray(amounts @ self._signed_shares)
+
+    def precision(self, information: Floats) -> Floats:
+        """How well each strength would be known if all the others were."""
+        return np.asarray(information @ self._shares + _PRIOR_PRECISION)
 
     def imbalance(self, strengths: Floats) -> Floats:
         """Points made beyond those expected, less the prior's pull: zero for everyone at the solution."""
         surplus = self.points - self.games * expit(self.lead(strengths))
-        imbalance = self.credit(surplus, len(strengths)) - _pull(strengths)
+        imbalance = self.credit(surplus) - _pull(strengths)
         imbalance[0] = 0  # the anchor stays where it is
         return imbalance
 
@@ -108,15 +108,15 @@ def _gather(
     partnerships = (totals[:, 1] != NO_PARTNER).any()
     number_of = np.zeros(max(ids) + 1, dtype=np.int32)
     number_of[ids] = np.arange(len(ids))
-    members = np.stack([number_of[totals[:, column]] for column in range(0, 4, 1 if partnerships else 2)])
+    members = np.ascontiguousarray(number_of[totals[:, : 4 : 1 if partnerships else 2]])
     games = weight * totals[:, 4:].sum(axis=1)
     owners = np.array([competitor.owner or 0 for competitor in listed])
-    shares = _counted_shares(members, games, owners, owner_cap)
-    return _Evidence(members, shares, games, points=weight * (totals[:, 4] + totals[:, 5] / 2))
+    shares = np.ascontiguousarray(_counted_shares(members.T, games, owners, owner_cap).T)
+    return _Evidence(members, shares, games, weight * (totals[:, 4] + totals[:, 5] / 2), len(ids))
 
 
 def _counted_shares(members: Integers, games: Floats, owners: NDArray[np.int64], cap: float) -> Floats:
-    """For each member of each lineup, the share of its games that fits under the cap.
+    """For each seat, and then each lineup, the share of its games that fits under the cap.
 
     Each member has its own share. A veteran may have used up its cap on an owner's earlier versions, and a
     new version must still be measured against it at full weight.
@@ -144,7 +144,7 @@ def _solve(evidence: _Evidence, strengths: Floats) -> Floats:
     imbalance = evidence.imbalance(strengths)
     for _ in range(_MOST_STEPS):
         information = evidence.information(strengths)
-        scale = evidence.credit(information, len(strengths), signed=False) + _PRIOR_PRECISION
+        scale = evidence.precision(information)
         step = _newton_step(evidence, information, scale, imbalance)
         while np.abs(step).max() > _TOLERANCE:
             remaining = evidence.imbalance(strengths + step)
@@ -159,7 +159,7 @@ def _solve(evidence: _Evidence, strengths: Floats) -> Floats:
 
 def _newton_step(evidence: _Evidence, information: Floats, scale: Floats, imbalance: Floats) -> Floats:
     def response(step: Floats) -> Floats:
-        change = evidence.credit(information * evidence.lead(step), len(step)) + _pull(step)
+        change = evidence.credit(information * evidence.lead(step)) + _pull(step)
         change[0] = 0
         return change / scale
 
@@ -172,23 +172,35 @@ def _newton_step(evidence: _Evidence, information: Floats, scale: Floats, imbala
 def _variances(evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_]) -> Floats:
     """The sandwich estimate of each strength's variance, capped games counting as their cap."""
     information = evidence.information(strengths)
-    own = evidence.credit(information, len(strengths), signed=False) + _PRIOR_PRECISION
+    own = evidence.precision(information)
     exact = 1 + np.lexsort((-own[1:], ~current[1:]))[:_EXACT_INTERVALS]
-    size = len(exact) + 1  # the last row and column take the anchor and the rest, and are dropped
     place = np.full(len(strengths), len(exact), dtype=np.int32)
     place[exact] = np.arange(len(exact))
-    places = place[evidence.members]
-    slopes = _PRIOR_PRECISION * (np.eye(size) - 1 / len(strengths))
-    noise = slopes.copy()
-    for one, other in product(range(len(places)), repeat=2):
-        cells = places[one] * size + places[other]
-        signed = evidence.sign(one) * evidence.sign(other) * information
-        np.add.at(slopes.ravel(), cells, signed * evidence.shares[one])
-        np.add.at(noise.ravel(), cells, signed * np.sqrt(evidence.shares[one] * evidence.shares[other]))
-    influence = linalg.inv(slopes[:-1, :-1], check_finite=False)
-    known = np.einsum("ij,ij->i", influence @ noise[:-1, :-1], influence)
+    slopes, noise = _slopes_and_noise(evidence, information, place)
+    # The last row and column took the anchor and the rest. Cut off from the others, they change nothing.
+    slopes[-1], slopes[:, -1], slopes[-1, -1] = 0, 0, 1
+    # Transposed, it is inverted in place.
+    influence = linalg.inv(slopes.T, overwrite_a=True, check_finite=False).T[:-1]
+    known = np.concatenate([(rows @ noise * rows).sum(axis=1) for rows in np.array_split(influence, 8)])
     # The rest have the noise of their own games, on top of that of the best-known competitor.
     variances = 1 / own + known.min(initial=math.inf)
     variances[exact] = known
     variances[0] = 0
     return variances
+
+
+def _slopes_and_noise(evidence: _Evidence, information: Floats, place: Integers) -> tuple[Floats, Floats]:
+    """How the imbalances respond to the strengths, and vary by luck. Each competitor is at its `place`."""
+    size = place.max() + 1
+    slopes = np.full((size, size), -_PRIOR_PRECISION / len(place))
+    slopes[np.diag_indices(size)] += _PRIOR_PRECISION
+    noise = slopes.copy()
+    for start in range(0, len(information), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        places, shares = place[evidence.members[rows].T], evidence.shares[rows].T
+        for one, other in product(range(len(places)), repeat=2):
+            cells = places[one] * size + places[other]
+            signed = evidence.signs[one] * evidence.signs[other] * information[rows]
+            np.add.at(slopes.ravel(), cells, signed * shares[one])
+            np.add.at(noise.ravel(), cells, signed * np.sqrt(shares[one] * shares[other]))
+    return slopes, noise

@@ -1,9 +1,7 @@
 """Fitting a ladder's ratings to its totals. The fit itself holds no lock."""
 
 from datetime import datetime, timedelta
-from itertools import chain
 
-import numpy as np
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -11,16 +9,14 @@ from django.utils import timezone
 from accounts.models import Player
 from accounts.rows import Rows
 from ladders.actions.ladders import lock_ladders
-from ladders.comparisons import Lineup
-from ladders.models import Ladder, Rating, RatingPoint, Total
-from ladders.rating import Competitor, Integers, fit
+from ladders.models import Ladder, Rating, RatingPoint
+from ladders.queries.totals import totals_of
+from ladders.rating import Competitor, fit
 from ladders.scale import ANCHOR_NAME
 
 # A rating's history gains a point when its games have grown by a tenth, or after a day with any.
 CHART_GROWTH = 1.1
 CHART_INTERVAL = timedelta(days=1)
-
-_COLUMNS = (*Lineup._fields, "wins", "ties", "losses")
 
 
 def unfitted_ladders() -> QuerySet[Ladder]:
@@ -35,9 +31,8 @@ def refit(ladder: Ladder) -> None:
     # Results that arrive from here on raise the revision again, and so get a fit of their own.
     ratings = list(ladder.ratings.select_related("player"))
     competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
-    totals = _totals(ladder)
-    known = totals[:, : len(Lineup._fields)].max(axis=1) <= max(competitors)
-    estimates = fit(totals[known], competitors, anchor=anchor.pk, sides=ladder.rules.sides)
+    totals = totals_of(ladder, newest_rating=max(competitors))
+    estimates = fit(totals, competitors, anchor=anchor.pk, sides=ladder.rules.sides)
 
     now = timezone.now()
     changed, points = [], []
@@ -59,11 +54,6 @@ def refit(ladder: Ladder) -> None:
         Rows(Rating).update(changed, ["rating", "low", "high", "games", "charted_games", "charted_at"])
         RatingPoint.objects.bulk_create(points)
         Ladder.objects.filter(pk=ladder.pk).update(fitted_revision=ladder.totals_revision)
-
-
-def _totals(ladder: Ladder) -> Integers:
-    rows = Total.objects.filter(ladder=ladder).values_list(*_COLUMNS).iterator(chunk_size=20_000)
-    return np.fromiter(chain.from_iterable(rows), dtype=np.int32).reshape(-1, len(_COLUMNS))
 
 
 def _is_due_a_point(rating: Rating, now: datetime) -> bool:
