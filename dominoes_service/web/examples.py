@@ -13,7 +13,8 @@ TILES_PICTURED = 12
 def example(name: str) -> engine.View:
     """A hand in progress with a tile on every end, played by the engine, so that it cannot break a rule."""
     rules = engine.make_rules(name, engine.VARIANTS[name].players[0])
-    wanted = min(TILES_PICTURED, rules.hand_size * rules.players - 2)
+    # In blind play the rows are pictured too, so some tiles should be left in them.
+    wanted = min(TILES_PICTURED, rules.hand_size if rules.blind else rules.hand_size * rules.players - 2)
     seeds = (random.Random(f"{name} {attempt}") for attempt in count())
     while True:
         rng = next(seeds)

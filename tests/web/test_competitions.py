@@ -53,6 +53,12 @@ def test_a_pair_is_entered_once_both_have_asked(ada, bob):
     assert "The Doubles is entered" in bob.post("/tournaments/cup/enter", **pair).text
 
 
+def test_a_person_finds_their_game_on_the_tournaments_page(ada, bob, stranger):
+    Event(make_director(), ["ada", "bob"], variant="muggins").start()
+    assert ["your turn" in each.get("/tournaments/cup").text for each in (ada, bob)].count(True) == 1
+    assert "Your games" not in stranger.get("/tournaments/cup").text
+
+
 def event_of(count, **settings):
     """The first name wins every game."""
     names = [Visitor.named(f"p{number}").person.name for number in range(1, count + 1)]

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import User
 from accounts.queries import bots_of
 from dominoes_service.web.drawing import brackets
+from dominoes_service.web.views.games import own_games
 from dominoes_service.web.views.visitors import account_of, button, site_address, telling_refusals
 from tournaments import actions, queries
 from tournaments.models import Tournament
@@ -38,6 +39,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     if isinstance(request.user, User):
         names = [request.user.username, *(bot.name for bot in bots_of(request.user))]
         context["own_players"] = names
+        context["own_games"] = [game for game in own_games(request) if game.organiser == tournament.organiser]
         context["own_entrants"] = [
             entrant
             for entrant in report["entrants"]

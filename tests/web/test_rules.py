@@ -1,0 +1,25 @@
+import pytest
+
+from dominoes_kit import engine
+
+
+@pytest.mark.parametrize("name", engine.VARIANTS)
+def test_each_variant_has_a_picture_and_lists_its_options(stranger, name):
+    page = stranger.get(f"/rules/{name}")
+    assert len(page.values("aria-label", "g")) >= 10
+    assert all(option in page.text for option in engine.variant_to_json(engine.VARIANTS[name])["options"])
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("draw", "Each player gets 7 at a table of 2, 5 at a table of 3 or 4."),
+        ("blind-hughie", "Each player gets 5. They lie face down"),
+        ("block", "Otherwise you pass."),
+        ("standard-draw", "less any of their own"),
+        ("ALL-FIVES", "rounded to the nearest 5"),
+        ("fives-and-threes-pub", "61 points exactly"),
+    ],
+)
+def test_the_words_follow_the_engines_rules(stranger, name, words):
+    assert words in stranger.get(f"/rules/{name}").text
