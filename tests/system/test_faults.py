@@ -1,0 +1,193 @@
+"""One fault at a time. test_chaos.py has them all in turn, under a ladder and a tournament."""
+
+import logging
+import signal
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing, contextmanager
+
+import pytest
+from django.db import IntegrityError, transaction
+
+from benchmarks import chaos_audit as audit
+from benchmarks.chaos_bots import acknowledged_by, playing
+from dominoes_service.logs import LineFormatter
+from games import messages, tasks
+from games.models import Game
+from tests.support.needs import need_postgres_and_redis
+from tests.support.playing import service_is_up, set_time_left
+from tests.support.servers import family_of, is_alive, wait_until
+from tests.support.service import embedded_service, full_service
+
+ONE_HAND = {"variant": "draw", "options": {"max_hands": 1}}
+
+
+@pytest.fixture(scope="module")
+def embedded():
+    with embedded_service(DOMINOES_MAX_QUEUED_REQUESTS="2") as service:
+        yield service
+
+
+@pytest.fixture(scope="module")
+def full():
+    need_postgres_and_redis()
+    with full_service("--processes", "2") as service:
+        yield service
+
+
+@contextmanager
+def down(server):
+    server.kill()
+    try:
+        yield
+    finally:
+        server.start()
+
+
+def rivals(service, **settings):
+    """Two bots, and a game between them."""
+    owner = service.account()
+    bots = [service.bot(owner=owner) for _ in range(2)]
+    return bots, owner.call("POST", "/games", {"players": [bot.name for bot in bots], **ONE_HAND, **settings})
+
+
+def due_move(bots, game):
+    bot = bots[game["view"]["to_move"]]
+    (turn,) = bot.call("GET", "/turns")["turns"]
+    return bot, {"turn": turn["turn"], "move": turn["view"]["legal_moves"][0]}
+
+
+def probe(service, path):
+    return service.client().get(service.url + path)
+
+
+def finished(service, game):
+    path = f"/games/{game['id']}"
+    wait_until(lambda: service.client().get(path).json().get("status") == "finished", 120, what=path)
+    return service.client().call("GET", f"{path}/record")
+
+
+def test_kill_9_of_the_embedded_service_loses_no_move_and_strikes_nobody(embedded):
+    clock = {"turn": 2, "bank": 0}
+    clients, between_bots = rivals(embedded, clock=clock, options={"max_hands": 2, "target": 1000})
+    against_house = {"players": [clients[0].name, "house-expert"], "clock": clock, **ONE_HAND}
+    games = [between_bots, clients[0].call("POST", "/games", against_house)]
+    with playing(clients, [embedded.url], think_seconds=0.02) as bots:
+        wait_until(lambda: len(acknowledged_by(bots)) >= 5, pause=0.01)
+        family = family_of(embedded.process.pid)
+
+        embedded.process.kill()
+
+        wait_until(lambda: not any(map(is_alive, family)), what="the children to follow their parent")
+        before = len(acknowledged_by(bots))
+        time.sleep(1)  # The start takes the rest of the clock.
+        embedded.start()
+        records = [finished(embedded, game) for game in games]
+    assert len(acknowledged_by(bots)) > before
+    assert [*audit.lost_moves(records, acknowledged_by(bots)), *audit.strikes(records)] == []
+    assert [bot.complaints for bot in bots] == [[], []]
+
+
+def test_overload_is_refused_without_waiting_and_charged_to_no_clock(embedded):
+    bots, game = rivals(embedded, clock={"turn": 10, "bank": 0})
+    bot, move = due_move(bots, game)
+    path = f"/games/{game['id']}/moves"
+    with ThreadPoolExecutor(12) as pool:
+        with closing(sqlite3.connect(embedded.folder / "data" / "dominoes.sqlite3", timeout=30)) as database:
+            database.execute("BEGIN IMMEDIATE")  # Three moves now stall on threads, and two in the queue.
+            sent = [pool.submit(bot.post, path, json=move) for _ in range(12)]
+            answered = as_completed(sent, timeout=15)
+            shed = [next(answered).result() for _ in range(7)]
+        statuses = sorted(each.result().status_code for each in sent)
+
+    assert {(reply.json()["code"], reply.headers["Retry-After"]) for reply in shed} == {("unavailable", "1")}
+    assert statuses == [200] * 5 + [503] * 7
+    wait_until(lambda: bot.call("GET", f"/games/{game['id']}")["time_left"] > 10, what="the time given back")
+
+
+def test_with_redis_down_polls_wake_house_bots_move_and_the_silent_are_struck(full):
+    owner = full.account()
+    clients, between_bots = rivals(full)
+    with down(full.redis):
+        wait_until(lambda: "dominoes_redis_up 0" in probe(full, "/metrics").text)
+        house = owner.call("POST", "/games", {"players": ["house-expert", "house-greedy"], **ONE_HAND})
+        with playing(clients, [full.url], think_seconds=0) as bots:
+            records = [finished(full, game) for game in (between_bots, house)]
+        _, silent = rivals(full, clock={"turn": 0.5, "bank": 0, "strikes": 1})
+
+        assert finished(full, silent)["result"]["ending"] == "forfeit"
+        assert probe(full, "/healthz").status_code == 200
+    assert [*audit.lost_moves(records, acknowledged_by(bots)), *audit.strikes(records)] == []
+    assert [set(bot.statuses) for bot in bots] == [{200}, {200}]
+    assert "dominoes_queue_depth" in probe(full, "/metrics").text
+    assert "Traceback" not in full.log()
+
+
+def test_with_postgresql_down_the_answer_is_503_and_the_service_recovers_by_itself(full):
+    bots, game = rivals(full)
+    bot, move = due_move(bots, game)
+    path = f"/games/{game['id']}/moves"
+
+    with down(full.postgres):
+        refused = [bot.post(path, json=move), bot.get("/turns?wait=30"), probe(full, "/healthz")]
+        page, metrics = probe(full, "/ladders"), probe(full, "/metrics")
+        assert probe(full, "/livez").status_code == 200
+        time.sleep(1)  # For the workers to meet it too.
+
+    assert {(r.status_code, r.json()["code"], r.headers["Retry-After"]) for r in refused} == {
+        (503, "unavailable", "1")
+    }
+    assert (page.status_code, page.headers["Content-Type"]) == (503, "text/html; charset=utf-8")
+    assert "dominoes_database_up 0" in metrics.text
+    wait_until(lambda: bot.post(path, json=move).status_code == 200)
+    house = bot.call("POST", "/games", {"players": ["house-expert", "house-greedy"], **ONE_HAND})
+    assert finished(full, house)["result"]["ending"] != "forfeit"
+    assert "Traceback" not in full.log()
+
+
+def test_up_replaces_a_child_that_dies_and_leaves_none_behind_after_kill_9(full):
+    def beats():
+        return [
+            child for child in family_of(full.process.pid) if is_alive(child) and "beat" in child.cmdline()
+        ]
+
+    (first,) = beats()
+    first.kill()
+    wait_until(lambda: beats() not in ([], [first]), what="another beat")
+    family = family_of(full.process.pid)
+
+    full.process.send_signal(signal.SIGKILL)
+
+    wait_until(lambda: not any(map(is_alive, family)), what="the children to follow their parent")
+    assert "`beat` exited with -9; restarting." in full.log()
+
+
+def test_one_game_that_raises_does_not_stop_the_sweep(new_bot, monkeypatch, caplog):
+    monkeypatch.setattr(messages, "enqueue", lambda *_, **__: False)  # The sweep then runs each task itself.
+    bot = new_bot("ada")
+    open_game = {"players": ["ada", None], **ONE_HAND}
+    carol = new_bot("carol")
+    broken, sound = (bot.call("POST", "/games", open_game)["id"] for _ in range(2))
+    for public_id, seconds in ((broken, -2), (sound, -1)):
+        carol.call("POST", f"/games/{public_id}/join")
+        set_time_left(public_id, seconds)
+    Game.objects.filter(public_id=broken).update(position="not a position")
+    service_is_up()
+
+    tasks.sweep()
+
+    assert sum(seat["strikes"] for seat in bot.call("GET", f"/games/{sound}")["seats"]) == 1
+    assert broken in caplog.text
+
+
+@pytest.mark.postgres
+def test_a_row_that_the_database_refuses_is_kept_out_of_the_log(new_bot):
+    new_bot("ada").call("POST", "/games", {"players": ["ada", "house-greedy"], **ONE_HAND})
+    with pytest.raises(IntegrityError) as refusal, transaction.atomic():
+        Game.objects.update(status="finished")
+    record = logging.makeLogRecord({"exc_info": (refusal.type, refusal.value, refusal.tb)})
+
+    seed = Game.objects.get().seed[:32]
+    assert seed in str(refusal.value)
+    assert seed not in LineFormatter().format(record)
