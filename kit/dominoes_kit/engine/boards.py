@@ -13,10 +13,12 @@ _MovesByTile = tuple[tuple[Move, ...], ...]
 class Board:
     """The state of the ends, without the tiles behind them. Equal boards are the same object."""
 
-    __slots__ = ("count", "fitting", "layout", "moves_by_tile", "open_ends", "shape", "successors")
+    __slots__ = ("count", "fitting", "layout", "moves_by_tile", "open_ends", "shape", "successors", "weighed")
 
-    def __init__(self, layout: str, shape: Shape) -> None:
+    def __init__(self, layout: str, weighed: bool, shape: Shape) -> None:
         self.layout = layout
+        self.weighed = weighed
+        """Whether a double at an end is told from another tile. If not, far fewer boards are needed."""
         self.shape = shape
         self.open_ends = LAYOUTS[layout].open_ends(shape)
         self.count = _count(shape)
@@ -45,26 +47,29 @@ class Board:
             shape = layout.open(move.tile)
         else:
             shape = layout.extend(self.shape, move.tile, move.end, move.exposed)
-        board = self.successors[move.index] = _board(self.layout, shape)
+        if not self.weighed:
+            shape = shape._replace(weights=(1,) * len(shape.weights))
+        board = self.successors[move.index] = _board(self.layout, self.weighed, shape)
         return board
 
-    def __reduce__(self) -> tuple[Callable[[str, Shape], "Board"], tuple[str, Shape]]:
-        return _board, (self.layout, self.shape)
+    def __reduce__(self) -> tuple[Callable[[str, bool, Shape], "Board"], tuple[str, bool, Shape]]:
+        return _board, (self.layout, self.weighed, self.shape)
 
     def __repr__(self) -> str:
         return f"<Board {self.layout} {self.shape.numbers}>"
 
 
-_BOARDS: dict[tuple[str, Shape], Board] = {}
+_BOARDS: dict[tuple[str, bool, Shape], Board] = {}
 
 
-def _board(layout: str, shape: Shape) -> Board:
+def _board(layout: str, weighed: bool, shape: Shape) -> Board:
+    key = layout, weighed, shape
     # setdefault, unlike functools.cache, gives two racing threads the same object.
-    return _BOARDS.get((layout, shape)) or _BOARDS.setdefault((layout, shape), Board(layout, shape))
+    return _BOARDS.get(key) or _BOARDS.setdefault(key, Board(*key))
 
 
-def empty_board(layout: str) -> Board:
-    return _board(layout, Shape(Stage.EMPTY))
+def empty_board(layout: str, weighed: bool) -> Board:
+    return _board(layout, weighed, Shape(Stage.EMPTY))
 
 
 def board_after(board: Board, laid: Tile | None, moves: Iterable[Move]) -> Board:

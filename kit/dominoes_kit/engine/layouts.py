@@ -110,8 +110,6 @@ class Spinner(Line):
 
 class Cross(Line):
     first_ends = ENDS
-    # No game on a cross has a count, and boards that differ in nothing else can then be shared.
-    double_weight = 1
 
     def open(self, tile: Tile) -> Shape:
         return Shape(Stage.CROSSING, (tile.high,) * 4, (1,) * 4, ENDS)

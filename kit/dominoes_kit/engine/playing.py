@@ -47,10 +47,10 @@ def play(state: State, move: Move, by: str = "player") -> State:
     hand, to_move = held[seat], rules.next_seats[seat]
 
     if tile is not None:
-        board = board.successors.get(move.index) or board.after(move)
-        if board is None or not (tile is must_play if must_play or rows else hand & tile.bit):
+        after = board.successors.get(move.index) or board.after(move)
+        if after is None or not (tile is must_play if must_play or rows else hand & tile.bit):
             raise IllegalMove(why_illegal(state, move))
-        must_play = None
+        board, must_play = after, None
         hands = [*held]
         hands[seat] = hand = hand - tile.bit
         held = tuple(hands)

@@ -120,6 +120,6 @@ def _bind(variant: Variant, players: int, chosen: frozenset[tuple[str, OptionVal
         next_seats=(*range(1, players), 0),
         scores_plays=scoring.scores_plays,
         scorer=scoring(**{option.name: values[option.name] for option in fields(scoring)}),
-        empty_board=empty_board(variant.layout),
+        empty_board=empty_board(variant.layout, weighed=scoring.scores_plays),
         _options={name: values[name] for name in settable_options(variant, players)},
     )
