@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
+import httpx
 import networkx  # noqa: F401  Imported here, or the first pairing would be timed with it.
 import psutil
 
@@ -50,7 +51,10 @@ def time_pairing(entrants):
 def play(bot, over):
     rng, moves = random.Random(bot.name), []
     while not over.is_set():
-        response = bot.post("/turns", json={"moves": moves, "wait": 5})
+        try:
+            response = bot.post("/turns", json={"moves": moves, "wait": 5})
+        except httpx.TransportError:
+            continue  # Sending a move again is safe.
         if response.status_code == 503:
             time.sleep(float(response.headers["Retry-After"]))
             continue
@@ -58,6 +62,12 @@ def play(bot, over):
             {"game": game["id"], "turn": game["turn"], "move": rng.choice(game["view"]["legal_moves"])}
             for game in response.raise_for_status().json()["turns"]
         ]
+
+
+def is_finished(admin):
+    with suppress(httpx.TimeoutException):
+        return admin.get(CUP, params={"brief": True}).json()["status"] == "finished"
+    return False
 
 
 def cpu_seconds(service):
@@ -82,9 +92,7 @@ def run_event(service, bot_count, rounds):
         began, cpu = time.perf_counter(), cpu_seconds(service)
         try:
             admin.call("POST", f"{CUP}/start")
-            while not any(player.done() for player in players):
-                if admin.get(CUP, params={"brief": True}).json()["status"] == "finished":
-                    break
+            while not (is_finished(admin) or any(player.done() for player in players)):
                 time.sleep(1)
             wall, cpu = time.perf_counter() - began, cpu_seconds(service) - cpu
         finally:
