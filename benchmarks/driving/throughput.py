@@ -1,0 +1,143 @@
+"""Moves a second that bots chose, each committed and delivered to the next bot, beside pgbench."""
+
+import asyncio
+import re
+import subprocess
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from statistics import median
+from typing import Any
+
+import psycopg
+import uvloop
+
+from benchmarks.driving.wire import Wire, first_move
+from tests.support.servers import postgres_program
+from tests.support.service import Service, full_service
+
+ROUNDS = 3
+SECONDS = 15
+WARM_UP_SECONDS = 3
+
+PGBENCH_TABLES = """
+    CREATE TABLE game (id int PRIMARY KEY, turn int, position text, deadline timestamptz);
+    CREATE TABLE move (game int REFERENCES game, turn int, move text, PRIMARY KEY (game, turn));
+    INSERT INTO game SELECT n, 0, repeat('x', 300), now() FROM generate_series(1, 1000) n;
+"""
+PGBENCH_MOVE = r"""
+    \set id random(1, 1000)
+    BEGIN;
+    SELECT turn FROM game WHERE id = :id FOR UPDATE \gset
+    INSERT INTO move VALUES (:id, :turn, '6-3@left');
+    UPDATE game SET turn = turn + 1, position = repeat('y', 300), deadline = now() WHERE id = :id;
+    COMMIT;
+"""
+
+
+class Pair:
+    """Two bots that play `draw` to 100 against each other, and start a new game whenever one ends."""
+
+    def __init__(self, service: Service, games: int) -> None:
+        self.port, self.games = service.port, games
+        self.owner = service.account()
+        self.bots = [service.bot(owner=self.owner, capacity=100) for _ in range(2)]
+        self.answered: set[str] = set()
+        self.delivered = 0
+        self._ended: set[str] = set()
+        self._wanted: asyncio.Queue[None] = asyncio.Queue()
+
+    async def keep_games_going(self) -> None:
+        wire = await Wire.open(self.port, self.owner.key)
+        for _ in range(self.games):
+            self._wanted.put_nowait(None)
+        while True:
+            await self._wanted.get()
+            await wire.call("POST", "/games", {"variant": "draw", "players": [b.name for b in self.bots]})
+
+    def choose(self, inbox: dict[str, Any]) -> list[dict[str, Any]]:
+        for ended in {game["id"] for game in inbox["finished"]} - self._ended:
+            self._ended.add(ended)
+            self._wanted.put_nowait(None)
+        # A turn that follows a bot's move is that move's delivery.
+        self.delivered += sum(game["id"] in self.answered for game in inbox["turns"])
+        self.answered.update(game["id"] for game in inbox["turns"])
+        return [first_move(game) for game in inbox["turns"]]
+
+    def resign_all(self) -> None:
+        for game in self.bots[0].call("GET", "/turns")["playing"]:
+            self.bots[0].post(f"/games/{game}/resign")
+
+
+async def one_call(wire: Wire, pair: Pair) -> None:
+    moves: list[dict[str, Any]] = []
+    while True:
+        inbox = await wire.call("POST", "/turns", {"moves": moves, "wait": 25})
+        assert all(result["ok"] for result in inbox["results"]), inbox["results"]
+        moves = pair.choose(inbox)
+
+
+async def two_calls(wire: Wire, pair: Pair) -> None:
+    while True:
+        for move in pair.choose(await wire.call("GET", "/turns?wait=25")):
+            await wire.call("POST", f"/games/{move['game']}/moves", move)
+
+
+Loop = Callable[[Wire, Pair], Awaitable[None]]
+# The name, the bots' loop, the bots, and the games of each.
+WAYS: list[tuple[str, Loop, int, int]] = [
+    ("32 bots, 1 game each, POST /turns", one_call, 32, 1),
+    ("32 bots, 1 game each, GET /turns and POST a move", two_calls, 32, 1),
+    ("8 bots, 50 games each, POST /turns", one_call, 8, 50),
+]
+
+
+async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: float) -> float:
+    pairs = [Pair(service, games) for _ in range(bots // 2)]
+    wires = [(await Wire.open(service.port, bot.key), pair) for pair in pairs for bot in pair.bots]
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(pair.keep_games_going()) for pair in pairs]
+        tasks += [group.create_task(loop(wire, pair)) for wire, pair in wires]
+        while any(len(pair.answered) < games for pair in pairs):
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(WARM_UP_SECONDS)
+        before, began = sum(pair.delivered for pair in pairs), time.time()
+        await asyncio.sleep(seconds)
+        delivered, ended = sum(pair.delivered for pair in pairs) - before, time.time()
+        for task in tasks:
+            task.cancel()
+    for wire, _ in wires:
+        wire.close()
+    for pair in pairs:
+        pair.resign_all()
+    return min(delivered, stored_between(service, began, ended)) / (ended - began)
+
+
+def stored_between(service: Service, *moments: float) -> int:
+    with psycopg.connect(service.postgres.url()) as database:
+        query = "SELECT count(*) FROM games_move WHERE by = 'player' AND made_at BETWEEN %s AND %s"
+        return database.execute(query, [datetime.fromtimestamp(at, UTC) for at in moments]).fetchone()[0]
+
+
+def pgbench(service: Service, seconds: float) -> float:
+    url = service.postgres.new_database()
+    with psycopg.connect(url) as database:
+        database.execute(PGBENCH_TABLES)
+    options = ["--no-vacuum", "--client=8", "--jobs=2", f"--time={max(1, round(seconds))}", "--file=-"]
+    command = [postgres_program("pgbench"), *options, url]
+    report = subprocess.run(command, input=PGBENCH_MOVE, capture_output=True, text=True, check=True).stdout
+    return float(re.findall(r"tps = ([\d.]+)", report)[0])
+
+
+def run(scale: float) -> None:
+    rates: dict[str, list[float]] = {name: [] for name in ("pgbench", *(way[0] for way in WAYS))}
+    with full_service(durable=True) as service:
+        for _ in range(ROUNDS):
+            rates["pgbench"].append(pgbench(service, SECONDS * scale))
+            for name, *way in WAYS:
+                rates[name].append(uvloop.run(drive(service, *way, SECONDS * scale)))
+    for name, found in rates.items():
+        share = median(found) / median(rates["pgbench"])
+        print(
+            f"{name:50} {median(found):5.0f}/s ({min(found):.0f} to {max(found):.0f}) {share:6.3f} of pgbench"
+        )
