@@ -1,4 +1,4 @@
-"""Named locks that keep a periodic task from overlapping itself."""
+"""Named locks, which keep a periodic task from overlapping itself and show that a process is still there."""
 
 import threading
 import zlib
@@ -29,6 +29,15 @@ def single_flight(name: str) -> Iterator[bool]:
         if held:
             with suppress(DatabaseError):  # A lost connection has let go of it already.
                 _advisory("pg_advisory_unlock", name)
+
+
+def hold_while_connected(name: str) -> None:
+    if connection.vendor == "postgresql":
+        _advisory("pg_try_advisory_lock", name)
+
+
+def is_held_elsewhere(name: str) -> bool:
+    return connection.vendor == "postgresql" and not _advisory("pg_try_advisory_xact_lock_shared", name)
 
 
 def _advisory(function: str, name: str) -> bool:

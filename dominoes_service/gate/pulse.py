@@ -15,15 +15,14 @@ from dominoes_service.gate.proxy import ProxyWatch
 from dominoes_service.gate.visit import Lot
 from dominoes_service.gate.witness import Witness
 from games import messages
-from games.actions.outages import beat
+from games.actions.outages import RECOVERY_PAUSE, beat
 from games.queries.changes import ChangeFinder
 from games.queries.uptime import BEAT_SECONDS
 from ladders.actions import mark_seeking
 
 logger = logging.getLogger(__name__)
 
-# Making good touches every live game, so a long overload does it only this often.
-RECOVERY_SECONDS = 1.0
+RECOVERY_SECONDS = RECOVERY_PAUSE.total_seconds()
 LOOK_SECONDS = 1.0
 LOOK_SECONDS_WITHOUT_REDIS = 0.1
 QUIET_REDIS_SECONDS = 2.0
@@ -35,7 +34,7 @@ class Pulse:
         self._stopping = threading.Event()
         self._changes = ChangeFinder()
         self._proxy = ProxyWatch(witness)
-        self._recovered_at = self._looked_at = 0.0
+        self._recovered_at = self._looked_at = self._deaf_at = 0.0
         self._is_subscribed = self._has_tried_redis = False
         self._database_is_down = False
 
@@ -88,7 +87,10 @@ class Pulse:
 
     def _look_for_changes(self) -> None:
         """A wake-up is lost when Redis is away, or when its sender dies just after a commit."""
-        is_deaf = settings.REDIS_URL and not self._is_subscribed
+        if settings.REDIS_URL and not self._is_subscribed:
+            self._deaf_at = time.monotonic()
+        # Senders leave Redis alone for a moment after it is back.
+        is_deaf = time.monotonic() < self._deaf_at + 2 * messages.REST_SECONDS
         if is_deaf or time.monotonic() > self._looked_at + LOOK_SECONDS:
             self._looked_at = time.monotonic()
             self._lot.wake(self._changes.topics_since_last_look())

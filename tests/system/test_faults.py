@@ -6,17 +6,21 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
+from datetime import timedelta
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
+from django.utils import timezone
 
 from benchmarks import chaos_audit as audit
 from benchmarks.chaos_bots import acknowledged_by, playing
 from dominoes_service.logs import LineFormatter
 from games import messages, tasks
-from games.models import Game
+from games.actions.outages import beat
+from games.models import Game, Heartbeat
+from games.queries.uptime import settled_at
 from tests.support.needs import need_postgres_and_redis
-from tests.support.playing import service_is_up, set_time_left
+from tests.support.playing import Duel, service_is_up, set_time_left
 from tests.support.servers import family_of, is_alive, wait_until
 from tests.support.service import embedded_service, full_service
 
@@ -179,6 +183,27 @@ def test_one_game_that_raises_does_not_stop_the_sweep(new_bot, monkeypatch, capl
 
     assert sum(seat["strikes"] for seat in bot.call("GET", f"/games/{sound}")["seats"]) == 1
     assert broken in caplog.text
+
+
+@pytest.mark.postgres
+def test_the_clocks_stand_still_for_as_long_as_an_api_process_hangs(transactional_db, new_bot):
+    with ThreadPoolExecutor(1) as other_process:
+        other_process.submit(lambda: beat("hangs", timezone.now())).result()
+        beat("runs", timezone.now())
+        hung_at = timezone.now() - timedelta(seconds=30)
+        Heartbeat.objects.filter(process="hangs").update(beat_at=hung_at, settled_at=hung_at)
+        beat("runs", timezone.now())
+        # This turn begins after the hang was first seen, and its bot's poll may be parked there.
+        game = Duel(new_bot("ada"), new_bot("bob"), clock={"turn": 1, "bank": 0})
+        Heartbeat.objects.update(recovered_at=timezone.now() - timedelta(seconds=2))
+
+        beat("runs", timezone.now())
+
+        assert settled_at() == hung_at
+        assert game.game.time_left(timezone.now()) > 10
+        other_process.submit(lambda: connection.close()).result()
+    wait_until(lambda: beat("runs", timezone.now()) == [], what="the dead process to be forgotten")
+    assert settled_at() > hung_at
 
 
 @pytest.mark.postgres
