@@ -1,6 +1,6 @@
 """Whether a real ladder puts the built-in bots in the order that the arena gives.
 
-    python -m benchmarks.ladder_order [--ladder block] [--games 200] [--postgres]
+    python -m benchmarks.ladder_order [--ladder fives-and-threes-pub] [--games 100] [--postgres]
 
 Three accounts each run one of them with `dominoes run BOT --ladder`, over HTTP, against a new service.
 """
@@ -68,8 +68,8 @@ def arena_ratings(rules, games):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--ladder", default="block", help="a default ladder for two sides")
-    parser.add_argument("--games", type=int, default=200, help="for each bot, at least")
+    parser.add_argument("--ladder", default="fives-and-threes-pub", help="a default ladder for two sides")
+    parser.add_argument("--games", type=int, default=100, help="for each bot, at least")
     parser.add_argument("--postgres", action="store_true", help="not the embedded service")
     arguments = parser.parse_args()
     with (full_service if arguments.postgres else embedded_service)() as service:

@@ -128,7 +128,7 @@ def _counted_shares(members: Integers, games: Floats, owners: NDArray[np.int64],
     load = sparse.csr_array(shape)
     for seat, rival in facing:
         owned = games * (owners[members[rival]] != 0)
-        load += sparse.csr_array((owned, (members[seat], owner_of[members[rival]])), shape=shape)
+        load = load + sparse.csr_array((owned, (members[seat], owner_of[members[rival]])), shape=shape)
     load.data[load.data <= cap] = 0
     load.eliminate_zeros()
     shares = np.ones(members.shape)
@@ -183,7 +183,7 @@ def _variances(evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_
     influence = linalg.inv(slopes.T, overwrite_a=True, check_finite=False).T[:-1]
     known = np.concatenate([(rows @ noise * rows).sum(axis=1) for rows in np.array_split(influence, 8)])
     # The rest have the noise of their own games, on top of that of the best-known competitor.
-    variances = 1 / own + known.min(initial=math.inf)
+    variances: Floats = 1 / own + known.min(initial=math.inf)
     variances[exact] = known
     variances[0] = 0
     return variances
