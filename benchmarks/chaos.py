@@ -21,7 +21,8 @@ from tests.support.servers import wait_until
 LADDER = "chaos"
 RULES = {"variant": "draw", "options": {"max_hands": 1}}
 PROMISED_GRACE = timedelta(seconds=15)
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 90
+LONGEST_WIND_DOWN_SECONDS = 600
 
 
 @contextmanager
@@ -87,11 +88,11 @@ class Run:
                     self._keep_a_tournament_running()
                     self._wait_for_moves(len(self.bots) * rng.randint(2, 5))
                     self._suffer(fault)
+                    self._wait_for_both_workers()
                 self._wait_for_moves(len(self.bots))
                 self._wind_down()
             except TimeoutError as error:
-                live = self._call("GET", "/games?status=playing")["results"]
-                self.report.problems.append(f"Stuck. {error} Live games: {live}")
+                self.report.problems.append(f"Stuck. {error} Unfinished: {self._unfinished()}")
         self._audit()
         return self.report
 
@@ -125,6 +126,13 @@ class Run:
         enough = self._seen()[0] + count
         wait_until(lambda: self._seen()[0] >= enough, PATIENCE_SECONDS, what="play to go on")
 
+    def _wait_for_both_workers(self):
+        """Now, or a later restart would hide that one had not recovered by itself."""
+        players = ["house-expert", "house-greedy"]
+        short = {"variant": "block", "options": {"max_hands": 1, "hand_size": 3}, "auto": False}
+        path = f"/games/{self._call('POST', '/games', {'players': players, **short})['id']}"
+        wait_until(lambda: self._call("GET", path)["result"], PATIENCE_SECONDS, what="the workers")
+
     def _suffer(self, fault):
         silent_game = self._start_a_silent_game() if fault == EVERY_API else None
         with FAULTS[fault](self.cluster):
@@ -142,17 +150,25 @@ class Run:
 
     def _wind_down(self):
         self._call("PATCH", f"/ladders/{LADDER}", {"status": "paused"})
-        wait_until(
-            lambda: (
-                self._has_finished(self.tournaments[-1])
-                and not self._call("GET", "/games?status=playing")["results"]
-            ),
-            PATIENCE_SECONDS,
-            pause=0.25,
-            what="every game and tournament to end",
-        )
+        gives_up_at = time.monotonic() + LONGEST_WIND_DOWN_SECONDS
+        while live := self._unfinished():
+            wait_until(
+                lambda: self._unfinished() != live and time.monotonic() < gives_up_at,
+                PATIENCE_SECONDS,
+                pause=0.25,
+                what="every game and tournament to end",
+            )
+
+    def _unfinished(self):
+        """It changes with every move, which tells slow from stuck."""
+        events = [slug for slug in self.tournaments[-1:] if not self._has_finished(slug)]
+        return events + [(game["id"], game["turn"]) for game in self._live_games()]
+
+    def _live_games(self):
+        return self._call("GET", "/games?status=playing")["results"]
 
     def _audit(self):
+        live = [self._call("GET", f"/games/{game['id']}/record") for game in self._live_games()]
         records = audit.finished_records(self.admin)
         played = [record for record in records if record["id"] not in self.spared_until]
         acknowledged = acknowledged_by(self.bots)
@@ -160,7 +176,7 @@ class Run:
             wait_until(lambda: not any(audit.miscounted_ladder(self.admin, LADDER, records)), 30, pause=0.25)
         self.report.problems += [
             *(complaint for bot in self.bots for complaint in bot.complaints),
-            *audit.lost_moves(records, acknowledged),
+            *audit.lost_moves(live + records, acknowledged),
             *audit.unverified(records),
             *audit.strikes(played),
             *self._mistreated_sleepers(),

@@ -19,7 +19,7 @@ _SOURCE = "embedded"
 def snapshot(database: Path, target: Path) -> None:
     """The database at one moment, while play goes on. A failure leaves an older `target` as it was."""
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, target.name)
+        draft = Path(folder, "draft")
         draft.touch(mode=0o600)  # It holds the hands of live games.
         with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)

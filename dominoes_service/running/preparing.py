@@ -3,9 +3,11 @@
 import secrets
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 
 from accounts.actions import FIRST_ADMIN, create_first_admin, create_house_bots
 from games.locks import single_flight
@@ -13,6 +15,8 @@ from ladders.actions import create_default_ladders
 
 
 def prepare(say: Callable[[str], object]) -> None:
+    if connection.vendor == "sqlite":  # It holds live games' hands, and the folder may be open to all.
+        Path(connection.settings_dict["NAME"]).touch(mode=0o600)
     while True:
         # Several hosts may start at once, and only one may migrate at a time.
         with single_flight("prepare") as held:

@@ -24,8 +24,10 @@ def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=BACKLOG)
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+    except OverflowError:
+        raise CommandError(f"There is no port {port}. They go from 0 to 65535.") from None
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise CommandError(f"Cannot listen on {host}, port {port}: {cause}. See --host and --port.") from None
 
 

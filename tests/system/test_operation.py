@@ -3,15 +3,20 @@
 import os
 import signal
 import socket
+import sqlite3
+import stat
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from prometheus_client.parser import text_string_to_metric_families
 
-from dominoes_service import environment
+from dominoes_service import environment, metrics
+from tests.support.playing import Duel, set_time_left
 from tests.support.servers import family_of, free_port, is_alive, kill_family, wait_until
 from tests.support.service import PASSWORD, Service, embedded_service
 
@@ -64,6 +69,23 @@ def test_the_metrics_count_a_move_once_however_often_it_is_sent(running):
     assert metric(running, "dominoes_moves_total") == moves + 1
     assert metric(running, "dominoes_request_seconds_count") == requests + 2
     assert metric(running, "dominoes_games") >= 1
+
+
+def test_the_sweep_lag_is_how_overdue_the_oldest_timeout_is(new_bot):
+    ada, bob = new_bot("ada"), new_bot("bob")
+    for seconds in (60, -7, -100):
+        set_time_left(Duel(ada, bob).id, seconds)
+
+    families = text_string_to_metric_families(metrics.exposition().decode())
+
+    (lag,) = (family.samples[0].value for family in families if family.name == "dominoes_sweep_lag_seconds")
+    assert 100 <= lag < 160
+
+
+def test_only_its_owner_may_read_the_embedded_data(running):
+    files = [file for file in (running.folder / "data").iterdir() if file.stat().st_size]
+
+    assert {stat.filemode(file.stat().st_mode) for file in files} == {"-rw-------"}
 
 
 def test_a_reply_and_its_line_in_the_log_share_a_request_id(running):
@@ -205,6 +227,23 @@ def test_a_database_url_is_read_as_postgresql_reads_it(monkeypatch, tmp_path, ur
     config = environment.database(tmp_path)
 
     assert tuple(config[part] for part in ("USER", "PASSWORD", "HOST", "NAME")) == expected
+
+
+def test_a_stopping_api_vouches_for_no_time_in_which_it_only_waits_for_a_slow_client(tmp_path):
+    with Service(tmp_path) as service, socket.create_connection(("127.0.0.1", service.port)) as slow:
+        owner = service.account()
+        players = [service.bot(owner=owner).name for _ in range(2)]
+        slow.sendall(b"POST /api/v1/turns HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{")
+        owner.call(
+            "POST", "/games", {"variant": "block", "players": players, "clock": {"turn": 1, "bank": 0}}
+        )
+
+        service.process.terminate()
+        time.sleep(2.5)
+
+        assert service.process.poll() is None
+        with closing(sqlite3.connect(tmp_path / "data" / "dominoes.sqlite3")) as database:
+            assert database.execute("SELECT sum(strikes) FROM games_seat").fetchone() == (0,)
 
 
 def test_djangos_deployment_checks_pass_on_a_public_server(tmp_path):

@@ -24,8 +24,8 @@ class Command(BaseCommand):
             raise CommandError("This backs up the embedded database. For PostgreSQL, use pg_dump.")
         if not database.exists():
             raise CommandError(f"There is no database in {settings.DATA_DIR}. See --data-dir.")
-        if file.resolve().parent == settings.DATA_DIR:
-            raise CommandError("Write the backup outside the data folder.")
+        if file.is_dir() or file.resolve().parent == settings.DATA_DIR:
+            raise CommandError("Name a file for the backup, outside the data folder.")
         try:
             snapshot(database, file)
         except OSError as error:
