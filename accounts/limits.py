@@ -65,7 +65,7 @@ class Rate:
         span = f"{self.minutes // 60} h" if self.minutes % 60 == 0 else f"{self.minutes} min"
         return Refusal(
             "rate_limited",
-            f"The limit is {self.amount} {self.of} in {span}. Try again at {resets_at:%Y-%m-%d %H:%M:%S} UTC.",
+            f"The limit is {self.amount} {self.of} in {span}. Try again at {resets_at:%F %T} UTC.",
             retry_after=(resets_at - timezone.now()).total_seconds(),
             limit=self.name,
         )

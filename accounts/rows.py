@@ -5,16 +5,23 @@ written once, and prepared. Everything else uses the ORM.
 """
 
 import json
+import sys
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
+
+# Their values go to the database as they are.
+_PLAIN_FIELDS = (models.CharField, models.TextField, models.IntegerField, models.ForeignKey)
 
 _DIALECTS = {
     "postgresql": {"in_list": "= ANY(%s)", "for_update": "FOR NO KEY UPDATE"},
@@ -23,14 +30,23 @@ _DIALECTS = {
 }
 
 
+class _Cursors(threading.local):
+    def __init__(self) -> None:
+        self.by_sql: dict[str, Any] = {}
+
+
+_cursors = _Cursors()
+
+
 def read(sql: str, *params: Any) -> list[tuple[Any, ...]]:
     """Run a query. `{in_list}` in it takes a list, and `{for_update}` locks the rows."""
     database = connections[DEFAULT_DB_ALIAS]
     if database.vendor == "sqlite":
         params = tuple(json.dumps(param) if isinstance(param, list) else param for param in params)
-    with _cursor(database) as cursor:
-        cursor.execute(_in_dialect(sql, database.vendor), params)
-        return list(cursor.fetchall())
+    sql = _in_dialect(sql, database.vendor)
+    cursor = _cursor(database, sql)
+    cursor.execute(sql, params)
+    return list(cursor.fetchall())
 
 
 def timestamp(moment: Any) -> Any:
@@ -61,19 +77,25 @@ class Rows(Generic[M]):
             values = list(row)
             for index, convert, column in self._converters:
                 values[index] = convert(values[index], column, database)
-            instances.append(self._model.from_db(DEFAULT_DB_ALIAS, self._attributes, values))
+            # As unpickling does it. The constructor would be a fifth of a batch's cost.
+            instance = self._model.__new__(self._model)
+            instance.__dict__.update(zip(self._attributes, values, strict=True), _state=ModelState())
+            instance._state.db, instance._state.adding = DEFAULT_DB_ALIAS, False
+            instances.append(instance)
         return instances
 
     def insert(self, instances: Sequence[M]) -> None:
         """For a model whose key is not generated."""
-        names = ", ".join(f'"{field.column}"' for field in self._fields)
-        marks = ", ".join(["%s"] * self.width)
-        _write(f"INSERT INTO {self._table} ({names}) VALUES ({marks})", self._fields, instances)
+        if instances:
+            names = ", ".join(f'"{field.column}"' for field in self._fields)
+            marks = ", ".join(["%s"] * self.width)
+            _write(f"INSERT INTO {self._table} ({names}) VALUES ({marks})", self._fields, instances)
 
     def update(self, instances: Sequence[M], attributes: Sequence[str]) -> None:
-        fields = [self._fields[self._attributes.index(name)] for name in (*attributes, "id")]
-        changes = ", ".join(f'"{field.column}" = %s' for field in fields[:-1])
-        _write(f"UPDATE {self._table} SET {changes} WHERE id = %s", fields, instances)
+        if instances:
+            fields = [self._fields[self._attributes.index(name)] for name in (*attributes, "id")]
+            changes = ", ".join(f'"{field.column}" = %s' for field in fields[:-1])
+            _write(f"UPDATE {self._table} SET {changes} WHERE id = %s", fields, instances)
 
     def _find_converters(self, database: BaseDatabaseWrapper) -> list[tuple[int, Callable[..., Any], Any]]:
         columns: list[Any] = [field.get_col(self._table) for field in self._fields]
@@ -85,18 +107,18 @@ class Rows(Generic[M]):
 
 
 def _write(sql: str, fields: Sequence[Any], instances: Sequence[models.Model]) -> None:
-    if not instances:
-        return
     database = connections[DEFAULT_DB_ALIAS]
-    rows = [
-        [field.get_db_prep_save(getattr(instance, field.attname), database) for field in fields]
-        for instance in instances
-    ]
-    with _cursor(database) as cursor:
-        if len(rows) == 1:
-            cursor.execute(sql, rows[0])
-        else:
-            cursor.executemany(sql, rows)
+    sql = sys.intern(sql)  # psycopg knows a repeated statement by its identity.
+    values_of = attrgetter(*(field.attname for field in fields))
+    rows = [list(values_of(instance)) for instance in instances]
+    for index, field in enumerate(fields):
+        if not isinstance(field, _PLAIN_FIELDS):
+            for row in rows:
+                row[index] = field.get_db_prep_save(row[index], database)
+    if len(rows) == 1:
+        _cursor(database, sql).execute(sql, rows[0])
+    else:
+        _cursor(database, sql).executemany(sql, rows)
 
 
 @cache
@@ -104,11 +126,14 @@ def _in_dialect(sql: str, vendor: str) -> str:
     return sql.format_map(_DIALECTS[vendor])
 
 
-def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
+def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
     if database.vendor != "postgresql":
         return database.cursor()
     # Django's own cursor binds parameters in the client, and so can prepare nothing.
+    # One that has only ever run this statement also keeps what it learnt of the types.
     database.ensure_connection()
-    with database.wrap_database_errors:
-        cursor: Any = psycopg.Cursor(database.connection)
-    return database.make_debug_cursor(cursor) if database.queries_logged else database.make_cursor(cursor)
+    cursor = _cursors.by_sql.get(sql)
+    if cursor is None or cursor.connection is not database.connection:
+        with database.wrap_database_errors:
+            cursor = _cursors.by_sql[sql] = psycopg.Cursor(database.connection)
+    return database.make_cursor(cursor)

@@ -104,7 +104,7 @@ def copy_game(database: psycopg.Connection, public_id: str, times: int) -> None:
         columns = [column.name for column in database.execute(f"SELECT * FROM {table} LIMIT 0").description]
         values = ", ".join(changes.get(column, f'"{column}"') for column in columns)
         source = f"(SELECT * FROM {table} WHERE {next(iter(changes))} = {original}) original"
-        database.execute(f"INSERT INTO {table} SELECT {values} FROM copies, {source} ORDER BY copy")
+        database.execute(f"INSERT INTO {table} SELECT {values} FROM copies, {source} ORDER BY copies.copy")
 
 
 def run(scale: float) -> None:
