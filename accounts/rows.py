@@ -132,7 +132,7 @@ def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
     # Django's own cursor binds parameters in the client, and so can prepare nothing.
     # One that has only ever run this statement also keeps what it learnt of the types.
     database.ensure_connection()
-    cursor = _cursors.by_sql.get(sql)
+    cursor: Any = _cursors.by_sql.get(sql)
     if cursor is None or cursor.connection is not database.connection:
         with database.wrap_database_errors:
             cursor = _cursors.by_sql[sql] = psycopg.Cursor(database.connection)

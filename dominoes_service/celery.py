@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from celery import Celery, signals
-from celery.beat import ScheduleEntry, Scheduler
+from celery.beat import Scheduler
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -63,13 +63,13 @@ def _configuration() -> dict[str, Any]:
 class StandInScheduler(Scheduler):
     """Beat, which runs the periodic tasks itself while the broker is down."""
 
-    producer = None
+    producer: Any = None
 
     def setup_schedule(self) -> None:
         for module in TASK_MODULES:
             self.update_from_dict(import_module(module).SCHEDULE)
 
-    def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
+    def apply_entry(self, entry: Any, producer: Any = None) -> None:
         # They expire, so that workers that were away do not come back to a pile of them.
         enqueue_or_run(entry.task, *entry.args, **{"expires": 5} | dict(entry.options))
         close_old_connections()

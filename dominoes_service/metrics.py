@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import cast
 
 import redis
 from django.conf import settings
@@ -50,7 +49,7 @@ class _Backlog(Collector):
             depths = GaugeMetricFamily("dominoes_queue_depth", "Tasks that await a worker.", labels=["queue"])
             with suppress(redis.RedisError):
                 for queue in (queue for queues in QUEUES_BY_WORKER.values() for queue in queues):
-                    depths.add_metric([queue], cast(int, redis_client().llen(queue)))
+                    depths.add_metric([queue], redis_client().llen(queue))
             yield depths
             yield GaugeMetricFamily("dominoes_redis_up", "Whether Redis answers.", bool(depths.samples))
 

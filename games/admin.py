@@ -1,4 +1,4 @@
-"""Read-only, and built from lists of public fields: the seed, the position and drawn tiles are not on them."""
+"""Read-only, and built from lists of public fields, which leave out the seed, position and drawn tiles."""
 
 from django.contrib import admin
 from django.db.models import QuerySet

@@ -75,8 +75,8 @@ class Site:
         )
 
     def _fill(self, finished: int, live: int) -> None:
-        """Copies of real games. All the finished ones are the measured bots' own, which is the worst case."""
-        played = self._new_game([self.bots[0], self.others[0]])
+        """Copies of real games. The finished ones are all the measured bots' own, the worst case."""
+        played = self._new_game([self.bots[0], self.others[0]], options={"max_hands": 2})
         while not self.owner.call("GET", f"/games/{played['id']}")["result"]:
             for bot in (self.bots[0], self.others[0]):
                 bot.call(
@@ -125,6 +125,5 @@ def run(scale: float) -> None:
             ).fetchone()
     print(f"{finished} finished and {live} live games, {moves} moves, {size}")
     for name, (empty, full) in costs.items():
-        print(
-            f"{name:30} {median(empty):6.2f} ms, then {median(full):6.2f} ms: {median(full) / median(empty):.2f}x"
-        )
+        before, after = median(empty), median(full)
+        print(f"{name:30} {before:6.2f} ms, then {after:6.2f} ms: {after / before:.2f}x")

@@ -22,11 +22,13 @@ AT_A_TIME = 100
 
 ADD_BOT = """
     WITH bot AS (
-        INSERT INTO accounts_player (name, name_key, kind, owner_id, capacity, version, banned, retired, created_at)
+        INSERT INTO accounts_player
+            (name, name_key, kind, owner_id, capacity, version, banned, retired, created_at)
         SELECT %(key)s::text, %(key)s::text, 'bot', min(id), 1, '', false, false, now() FROM accounts_user
         RETURNING id
     )
-    INSERT INTO accounts_apikey (player_id, public_id, digest, created_at) SELECT id, id, %(digest)s, now() FROM bot
+    INSERT INTO accounts_apikey (player_id, public_id, digest, created_at)
+    SELECT id, id, %(digest)s, now() FROM bot
 """
 
 

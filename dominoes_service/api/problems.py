@@ -42,7 +42,7 @@ def summary(refusal: Refusal) -> dict[str, Any]:
 
 def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
     refusal = as_refusal(error)
-    return refusal and respond(refusal)
+    return respond(refusal) if refusal else None
 
 
 def as_refusal(error: Exception) -> Refusal | None:

@@ -27,7 +27,7 @@ class StrictShape(Shape):
 class Seconds(serializers.FloatField):
     def __init__(self, limits: tuple[float, float], **kwargs: Any) -> None:
         message = f"Give a number of seconds from {limits[0]} to {limits[1]}."
-        errors = dict.fromkeys(("invalid", "min_value", "max_value"), message)
+        errors: dict[str, Any] = dict.fromkeys(("invalid", "min_value", "max_value"), message)
         super().__init__(min_value=limits[0], max_value=limits[1], error_messages=errors, **kwargs)
 
     def to_internal_value(self, data: Any) -> float:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from a2wsgi.wsgi import build_environ
 from django.core.handlers.wsgi import WSGIHandler
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 
 from accounts.refusals import Refusal
 from dominoes_service.gate.visit import VISIT, Visit
@@ -64,7 +64,7 @@ def run_django(django: WSGIHandler, scope: Scope, body: bytes, visit: Visit) -> 
     environ.update({"CONTENT_LENGTH": str(len(body)), VISIT: visit})
     headers: list[tuple[str, str]] = []
     start_response: Any = lambda _, given: headers.extend(given)  # noqa: E731
-    response = cast(HttpResponseBase, django(environ, start_response))
+    response = django(environ, start_response)
     if isinstance(response, StreamingHttpResponse):
         return Reply(response.status_code, headers, stream=response)
     try:

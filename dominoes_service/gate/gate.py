@@ -5,8 +5,6 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Iterator
-from typing import cast
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -143,7 +141,7 @@ class Gate:
     async def _stream(self, reply: Reply, receive: Receive, send: Send) -> None:
         """A chunk at a time, so that a slow reader holds no thread."""
         assert reply.stream is not None
-        chunks = cast(Iterator[bytes], iter(reply.stream))
+        chunks = iter(reply.stream)
         hang_up = asyncio.ensure_future(receive())
         try:
             while not hang_up.done() and (chunk := await self._pages.run(next, chunks, None)) is not None:

@@ -97,7 +97,7 @@ class Pulse:
 
     def _subscribe(self) -> None:
         try:
-            with messages.redis_client().pubsub() as subscription:  # type: ignore[no-untyped-call]
+            with messages.redis_client().pubsub() as subscription:
                 subscription.subscribe(messages.wake_channel())
                 self._relay(subscription)
         except redis.RedisError as error:

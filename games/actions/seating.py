@@ -270,7 +270,7 @@ def _start_if_full(ledger: Ledger, game: Game) -> None:
         return
     _draw_seats(game)
     # A game counts for the version that starts it, which may be newer than the one that sat down.
-    versions = dict(game.seats.values_list("player", "player__version"))
+    versions: dict[int | None, str] = dict(game.seats.values_list("player", "player__version"))
     for seat in game.seating:
         seat.version = versions[seat.player_id]
     game.seats.update(number=F("number") + MAX_SEATS)  # Out of the way: numbers are unique row by row.
