@@ -13,12 +13,17 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+import psycopg
+
 from benchmarks import chaos_audit as audit
 from benchmarks.chaos_bots import acknowledged_by, playing
 from benchmarks.chaos_cluster import APIS, WORKERS, running_cluster
 from tests.support.servers import wait_until
 
 LADDER = "chaos"
+HOUSE_BOTS = ("house-greedy", "house-expert")  # Each kind of worker plays one.
+MOVERS = """SELECT DISTINCT name FROM games_move JOIN games_seat USING (game_id)
+    WHERE number = seat AND "by" = 'player' AND made_at > %s"""
 RULES = {"variant": "draw", "options": {"max_hands": 1}}
 PROMISED_GRACE = timedelta(seconds=15)
 PATIENCE_SECONDS = 90
@@ -111,7 +116,7 @@ class Run:
         slug = f"cup-{len(self.tournaments)}"
         settings = {"slug": slug, "format": "round-robin", "clock": self.clock, **RULES}
         self._call("POST", "/tournaments", settings)
-        for player in (self.clients[0].name, self.clients[1].name, "house-greedy", "house-expert"):
+        for player in (self.clients[0].name, self.clients[1].name, *HOUSE_BOTS):
             self._call("POST", f"/tournaments/{slug}/entrants", {"player": player})
         self._call("POST", f"/tournaments/{slug}/start")
         self.tournaments.append(slug)
@@ -128,10 +133,15 @@ class Run:
 
     def _wait_for_both_workers(self):
         """Now, or a later restart would hide that one had not recovered by itself."""
-        players = ["house-expert", "house-greedy"]
-        short = {"variant": "block", "options": {"max_hands": 1, "hand_size": 3}, "auto": False}
-        path = f"/games/{self._call('POST', '/games', {'players': players, **short})['id']}"
-        wait_until(lambda: self._call("GET", path)["result"], PATIENCE_SECONDS, what="the workers")
+        since = datetime.now(UTC)
+        for name in HOUSE_BOTS:
+            short = {"variant": "block", "options": {"max_hands": 1, "hand_size": 2}, "auto": False}
+            self._call("POST", "/games", {"players": [name, name], **short})
+        wait_until(lambda: self._movers(since) >= set(HOUSE_BOTS), PATIENCE_SECONDS, 0.1, "the workers")
+
+    def _movers(self, since):
+        with psycopg.connect(self.cluster.postgres.url()) as database:
+            return {name for (name,) in database.execute(MOVERS, [since])}
 
     def _suffer(self, fault):
         silent_game = self._start_a_silent_game() if fault == EVERY_API else None
@@ -214,7 +224,7 @@ def main():
     if flags.log:
         flags.log.write(report.log)
     print(f"{'for 5 s, on a 2 s clock':28}{'moves':>7}{'503s':>7}   (means)")
-    for fault in FAULTS:
+    for fault in sorted({spell.fault for spell in report.spells}, key=list(FAULTS).index):
         _, moves, unavailable = zip(*(spell for spell in report.spells if spell.fault == fault), strict=True)
         print(f"{fault:28}{sum(moves) / len(moves):7.0f}{sum(unavailable) / len(moves):7.0f}")
     print(f"\n{len(report.spells)} spells,", ", ".join(f"{n} {name}" for name, n in report.totals.items()))

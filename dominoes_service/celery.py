@@ -29,6 +29,8 @@ def create_app(set_as_current: bool = True) -> Celery:
 def _configuration() -> dict[str, Any]:
     on_redis = {
         "queue_order_strategy": "priority",
+        # An ack that failed with Redis would hold its slot for ever, and the worker would take no more.
+        "ack_emulation": False,
         "max_retries": 0,
         "socket_connect_timeout": 1,
         "socket_timeout": 2,

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
+import psutil
 import pytest
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
@@ -64,6 +65,13 @@ def due_move(bots, game):
 
 def probe(service, path):
     return service.client().get(service.url + path)
+
+
+def wait_for_both_workers(redis):
+    def asking():
+        return sum(client["cmd"] == "brpop" for client in redis.client.client_list())
+
+    wait_until(lambda: asking() == 2, what="both workers to ask for work")
 
 
 def finished(service, game):
@@ -126,6 +134,25 @@ def test_with_redis_down_polls_wake_house_bots_move_and_the_silent_are_struck(fu
     assert [set(bot.statuses) for bot in bots] == [{200}, {200}]
     assert "dominoes_queue_depth" in probe(full, "/metrics").text
     assert "Traceback" not in full.log()
+
+
+def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full):
+    owner = full.account()
+    experts = {"players": ["house-expert"] * 2, "variant": "block", "options": {"max_hands": 1, "hand_size": 3}}
+    wait_for_both_workers(full.redis)
+    (worker,) = (child for child in psutil.Process(full.process.pid).children() if "search" in child.cmdline())
+    (thinker,) = worker.children()
+    thinker.suspend()
+    try:
+        owner.call("POST", "/games", experts)
+        wait_until(lambda: full.redis.client.llen("search") > 1, what="the worker to be full")
+        full.redis.kill()
+    finally:
+        thinker.resume()
+    time.sleep(1)
+    full.redis.start()
+
+    wait_for_both_workers(full.redis)
 
 
 def test_with_postgresql_down_the_answer_is_503_and_the_service_recovers_by_itself(full):
