@@ -5,6 +5,7 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_kit.engine import dealing
+from dominoes_service.web.examples import example
 from ladders.actions import create_default_ladders
 from tests.web.visiting import Visitor
 
@@ -32,6 +33,8 @@ def ladders(house):
 @pytest.fixture
 def shuffles(monkeypatch):
     """The order of the tiles for each label, whatever the seed: the same in every run, and open to change."""
+    for name in engine.VARIANTS:
+        example(name)  # It tries deals until one suits, so it is cached while they still differ.
     rng = random.Random(1)
     orders = defaultdict(lambda: rng.sample(engine.TILES, len(engine.TILES)))
     monkeypatch.setattr(dealing, "tile_order", lambda seed, label: tuple(orders[label]))

@@ -87,7 +87,8 @@ def test_no_page_or_fragment_depends_on_a_hidden_tile(ada, bob, shuffles, monkey
 
     before = everything_shown(viewer, game)
     deal_the_unseen_tiles_differently(game, viewer_seat, shuffles)
-    assert everything_shown(viewer, game) == before
+    after = everything_shown(viewer, game)
+    assert [path for path in before if after[path] != before[path]] == []
 
 
 def test_the_same_change_does_show_to_the_seat_that_holds_the_tiles(ada, bob, shuffles):
