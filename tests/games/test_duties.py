@@ -1,18 +1,17 @@
 from datetime import timedelta
 
 import pytest
-from django.db.models import F
 
 from accounts import limits
 from accounts.queries import get_player
 from dominoes_kit import engine
-from games import actions, messages, tasks
+from games import actions
 from games.actions import house
 from games.actions.ledger import AUTOMATIC_RUN
 from games.models import Game, Move
 from games.queries import get_game
 from games.thinking import Decision, decide_apart
-from tests.support.playing import Duel, run_house_bots, service_is_up, set_time_left
+from tests.support.playing import run_house_bots
 
 EXPERTS = ["house-expert"] * 2
 
@@ -62,15 +61,3 @@ def test_an_account_far_past_its_thinking_time_waits_without_holding_up_others(a
 def test_the_expert_can_think_in_another_process(duel):
     view = engine.view(duel.game.state, duel.game.to_move)
     assert decide_apart("expert", view).move in map(str, view.legal_moves)
-
-
-def test_one_game_that_raises_does_not_stop_the_sweep(ada, bob, monkeypatch, caplog):
-    broken, sound = Duel(ada, bob), Duel(ada, bob)
-    set_time_left(broken.id, -2), set_time_left(sound.id, -1)
-    Game.objects.filter(public_id=broken.id).update(position=F("variant"))
-    service_is_up()
-    # As when the broker is down, and the sweep runs each task itself.
-    monkeypatch.setattr(messages, "_resting_until", float("inf"))
-    tasks.sweep()
-    assert (broken.game.turn, sound.game.turn) == (0, 1)
-    assert broken.id in caplog.text

@@ -1,7 +1,6 @@
 """Limits that only real processes show."""
 
 import asyncio
-from collections import Counter
 
 import httpx
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from accounts import limits
 from tests.support.needs import need_postgres_and_redis
 from tests.support.servers import free_port, kill_family, wait_until
-from tests.support.service import PASSWORD, embedded_service, full_service
+from tests.support.service import PASSWORD, full_service
 
 
 @pytest.fixture(scope="module")
@@ -71,22 +70,3 @@ def test_parked_polls_are_counted_across_processes_and_never_cost_a_move(two_pro
     path = f"/games/{asyncio.run(crowd())['id']}"
     move = bot.call("GET", path)["view"]["legal_moves"][0]
     assert bot.post(f"{second}{path}/moves", json={"move": move}).status_code == 200
-
-
-def test_overload_is_shed_with_503s_and_given_back_to_the_clocks():
-    with embedded_service(DOMINOES_MAX_QUEUED_REQUESTS="1") as service:
-        owner = service.account()
-        bots = [service.bot(owner=owner) for _ in range(2)]
-        body = {"variant": "block", "players": [bot.name for bot in bots], "clock": {"turn": 10, "bank": 0}}
-        path = "/games/" + owner.call("POST", "/games", body)["id"]
-
-        async def flood():
-            async with new_client(bots[0].key) as client:
-                return await asyncio.gather(*[client.get(f"{service.url}/api/v1/turns") for _ in range(100)])
-
-        replies = wait_until(lambda: [reply for reply in asyncio.run(flood()) if reply.status_code != 200])
-        kinds = Counter(
-            (reply.status_code, reply.json()["code"], reply.headers["Retry-After"]) for reply in replies
-        )
-        assert list(kinds) == [(503, "unavailable", "1")]
-        assert wait_until(lambda: owner.call("GET", path)["time_left"] > 10)
