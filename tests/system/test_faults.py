@@ -138,19 +138,28 @@ def test_with_redis_down_polls_wake_house_bots_move_and_the_silent_are_struck(fu
 
 def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full):
     owner = full.account()
-    experts = {"players": ["house-expert"] * 2, "variant": "block", "options": {"max_hands": 1, "hand_size": 3}}
+    experts = {
+        "players": ["house-expert"] * 2,
+        "variant": "block",
+        "options": {"max_hands": 1, "hand_size": 3},
+    }
     wait_for_both_workers(full.redis)
-    (worker,) = (child for child in psutil.Process(full.process.pid).children() if "search" in child.cmdline())
+    (worker,) = (
+        child for child in psutil.Process(full.process.pid).children() if "search" in child.cmdline()
+    )
     (thinker,) = worker.children()
+    lost = full.log().count("Connection to broker lost")
     thinker.suspend()
     try:
         owner.call("POST", "/games", experts)
-        wait_until(lambda: full.redis.client.llen("search") > 1, what="the worker to be full")
-        full.redis.kill()
+        wait_until(lambda: full.redis.client.llen("search") > 3, what="the worker to be full")
+        with down(full.redis):
+            thinker.resume()  # It takes its task now, and cannot acknowledge it.
+            wait_until(
+                lambda: full.log().count("Connection to broker lost") == lost + 2, what="both to notice"
+            )
     finally:
         thinker.resume()
-    time.sleep(1)
-    full.redis.start()
 
     wait_for_both_workers(full.redis)
 
