@@ -8,15 +8,18 @@ PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist load
 # Without cached bytecode, every process that the service or a test starts compiles Django afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint dev compare lock
+.PHONY: run test drills lint dev compare lock
 
 run: .venv/service.installed
 	$(BIN)/dominoes-service up $(ARGS)
 
 # Everything on the embedded default, then the tests that use a database again on PostgreSQL.
 test: dev
-	$(PYTEST)
-	DOMINOES_TEST_DATABASE=postgres $(PYTEST)
+	$(PYTEST) -m "not drill"
+	DOMINOES_TEST_DATABASE=postgres $(PYTEST) -m "not drill"
+
+drills: dev
+	$(PYTEST) -m drill
 
 lint: dev
 	$(BIN)/ruff check .

@@ -25,3 +25,5 @@ if "DATABASE_URL" not in os.environ:
 
 RATE_LIMITS = False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each new test client lists every static file.
+WHITENOISE_AUTOREFRESH = True

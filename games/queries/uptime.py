@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Min
 
+from games.messages import SENDER
 from games.models import Heartbeat
 
 BEAT_SECONDS = 0.25
@@ -23,8 +24,11 @@ def missed_by_own_fault(deadline: datetime, arrived_at: datetime) -> bool:
     """Whether a move came after its deadline with no sign of trouble on our side."""
     if arrived_at <= deadline:
         return False
-    settled = settled_at()
-    return settled is not None and settled >= min(deadline, arrived_at - MISSED_BEATS)
+    settled = dict(Heartbeat.objects.values_list("process", "settled_at"))
+    # This process is plainly alive. Another may have died since its last beat, with the move in its hands.
+    if SENDER in settled and settled[SENDER] >= arrived_at - MISSED_BEATS:
+        settled[SENDER] = arrived_at
+    return bool(settled) and min(settled.values()) >= deadline
 
 
 def charged_until(arrived_at: datetime) -> datetime:

@@ -12,6 +12,8 @@ from tests.support.needs import need_postgres_and_redis
 from tests.support.servers import Postgres, Redis, family_of, is_alive, kill_family, wait_until
 from tests.support.service import PASSWORD
 
+pytestmark = pytest.mark.drill
+
 
 @pytest.fixture(scope="module")
 def stores():

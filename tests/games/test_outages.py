@@ -4,7 +4,9 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from games.actions import Attempt, Played, play
 from games.actions.outages import beat
+from games.messages import SENDER
 from games.models import Game, Heartbeat
 from tests.support.playing import service_is_up, set_time_left, sweep
 
@@ -72,3 +74,16 @@ def test_a_move_that_beats_the_recovery_is_not_late_and_costs_no_bank(duel):
     let_pass_in_silence(3600)
     duel.step()
     assert (duel.game.seating[seat].strikes, duel.game.seating[seat].bank) == (0, 30)
+
+
+@pytest.mark.parametrize(
+    ("quiet_process", "stands"), [(SENDER, False), ("another", True)], ids=["this", "other"]
+)
+def test_a_move_just_past_its_deadline_stands_if_another_process_may_have_dropped_it(
+    duel, quiet_process, stands
+):
+    deadline, moment = duel.game.deadline, timedelta(seconds=0.1)
+    last_beat = dict.fromkeys(("beat_at", "settled_at", "recovered_at"), deadline - moment)
+    Heartbeat.objects.create(process=quiet_process, **last_beat)
+    (outcome,) = play(duel.mover.player.pk, [Attempt(**duel.next_move())], deadline + moment)
+    assert (isinstance(outcome, Played), strikes(duel)) == (stands, 0 if stands else 1)

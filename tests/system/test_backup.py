@@ -19,6 +19,8 @@ from tests.support.needs import need_postgres
 from tests.support.servers import Postgres, postgres_program, wait_until
 from tests.support.service import Service
 
+pytestmark = pytest.mark.drill
+
 MANUAL = (Path(__file__).parents[2] / "docs" / "operations.md").read_text().splitlines()
 RULES = {"variant": "block", "options": {"max_hands": 1}, "clock": {"turn": 3600}}
 

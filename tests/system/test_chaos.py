@@ -5,6 +5,8 @@ import pytest
 from benchmarks import chaos
 from tests.support.needs import need_postgres_and_redis
 
+pytestmark = pytest.mark.drill
+
 
 @pytest.mark.timeout(600)
 def test_killing_each_part_for_longer_than_the_clock_loses_nothing_and_strikes_only_the_silent():

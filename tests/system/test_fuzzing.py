@@ -18,6 +18,8 @@ from tests.support.needs import need_postgres
 from tests.support.servers import Postgres
 from tests.support.service import embedded_service
 
+pytestmark = pytest.mark.drill
+
 EXAMPLES = int(os.environ.get("DOMINOES_TEST_EXAMPLES", 10))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 

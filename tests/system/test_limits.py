@@ -10,6 +10,8 @@ from tests.support.needs import need_postgres_and_redis
 from tests.support.servers import free_port, kill_family, wait_until
 from tests.support.service import PASSWORD, full_service
 
+pytestmark = pytest.mark.drill
+
 
 @pytest.fixture(scope="module")
 def two_processes():

@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.kit.authors import DOCUMENTED_SERVER, ROOT, code_blocks, games_reported, terminal_environment
 from tests.support.needs import need
+
+pytestmark = pytest.mark.drill
 
 # uv stands in for pip, as it is quicker and needs no network once it has the packages.
 PIP = 'pip() { "$UV" pip "$@" --quiet --offline 2>/dev/null || "$UV" pip "$@" --quiet; }\n'
