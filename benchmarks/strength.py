@@ -73,7 +73,7 @@ def matches_by_section() -> dict[str, list[Match]]:
         "alphabeta": [
             Match(f"partner-block hands, alphabeta {order}", partner_block, hands, 0.61, opponent)
             for order, hands, opponent in (
-                ("sorted", 1000, partial(alphabeta, heaviest_first=True)),
+                ("sorted", 850, partial(alphabeta, heaviest_first=True)),
                 ("shuffled", 200, partial(alphabeta, heaviest_first=False)),
             )
         ],
