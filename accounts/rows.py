@@ -24,9 +24,9 @@ M = TypeVar("M", bound=models.Model)
 _PLAIN_FIELDS = (models.CharField, models.TextField, models.IntegerField, models.ForeignKey)
 
 _DIALECTS = {
-    "postgresql": {"in_list": "= ANY(%s)", "for_update": "FOR NO KEY UPDATE"},
+    "postgresql": {"in_list": "= ANY(%s)", "for_update_of_g": "FOR NO KEY UPDATE OF g"},
     # SQLite has one writer at a time, so its transactions need no row locks.
-    "sqlite": {"in_list": "IN (SELECT value FROM json_each(%s))", "for_update": ""},
+    "sqlite": {"in_list": "IN (SELECT value FROM json_each(%s))", "for_update_of_g": ""},
 }
 
 
@@ -39,7 +39,7 @@ _cursors = _Cursors()
 
 
 def read(sql: str, *params: Any) -> list[tuple[Any, ...]]:
-    """Run a query. `{in_list}` in it takes a list, and `{for_update}` locks the rows."""
+    """Run a query. `{in_list}` in it takes a list, and `{for_update_of_g}` locks the rows of `g`."""
     database = connections[DEFAULT_DB_ALIAS]
     if database.vendor == "sqlite":
         params = tuple(json.dumps(param) if isinstance(param, list) else param for param in params)

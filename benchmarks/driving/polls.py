@@ -45,10 +45,11 @@ def parked(service: Service) -> int:
     return round(float(re.findall(r"^dominoes_parked_polls (\S+)", text, re.MULTILINE)[0]))
 
 
-async def park(service: Service, wires: list[Wire], path: str) -> list[asyncio.Future[tuple[int, bytes]]]:
+async def park(service: Service, wires: list[Wire], path: str) -> list[asyncio.Task[tuple[int, bytes]]]:
     polls = []
     for start in range(0, len(wires), AT_A_TIME):
         polls += [wire.send("GET", path) for wire in wires[start : start + AT_A_TIME]]
+        await asyncio.sleep(0)
         while parked(service) < len(polls):
             assert not any(poll.done() for poll in polls), "A poll was answered instead of parked."
             await asyncio.sleep(0.05)

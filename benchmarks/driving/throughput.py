@@ -17,7 +17,7 @@ from tests.support.servers import postgres_program
 from tests.support.service import Service, full_service
 
 ROUNDS = 3
-SECONDS = 15
+SECONDS = 10
 WARM_UP_SECONDS = 3
 
 PGBENCH_TABLES = """

@@ -1,5 +1,6 @@
 """Who is calling. `request.auth` is the player; `request.user` is the account, unless a bot calls."""
 
+import time
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -12,6 +13,9 @@ from accounts.actions import refuse_banned
 from accounts.models import Player, User
 from accounts.queries import player_with_key
 from accounts.refusals import Refusal
+from dominoes_service.gate.visit import VISIT, Visit
+
+KEY_TRUSTED_SECONDS = 0.5
 
 
 def caller(request: Request) -> Player:
@@ -43,11 +47,20 @@ class KeyAuthentication(BaseAuthentication):
         key = bearer_key(request)
         if not key:
             raise Refusal("unauthenticated", "Write the header as `Authorization: Bearer <key>`.")
-        player = player_with_key(key)
+        player = _holder(key, request.META.get(VISIT))
         if player is None:
             raise Refusal("unauthenticated", "That key is unknown or revoked. Check it, or make a new one.")
         is_person = player.kind == Player.Kind.PERSON
         return SimpleLazyObject(lambda: player.owner) if is_person else AnonymousUser(), player
+
+
+def _holder(key: str, visit: Visit | None) -> Player | None:
+    """A poll that was parked for more than a moment has its key checked again."""
+    if visit is None:
+        return player_with_key(key)
+    if time.monotonic() > visit.key_checked_at + KEY_TRUSTED_SECONDS:
+        visit.key_holder, visit.key_checked_at = player_with_key(key), time.monotonic()
+    return visit.key_holder
 
 
 class SiteAuthentication(SessionAuthentication):

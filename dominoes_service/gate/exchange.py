@@ -6,11 +6,14 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any, NamedTuple, cast
 
 from a2wsgi.wsgi import build_environ
+from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpResponse, StreamingHttpResponse
+from django.middleware.security import SecurityMiddleware
 
 from accounts.refusals import Refusal
 from dominoes_service.gate.visit import VISIT, Visit
+from dominoes_service.middleware import RefusalMiddleware
 
 Scope = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Scope]]
@@ -32,6 +35,16 @@ class Reply(NamedTuple):
     @classmethod
     def of(cls, response: HttpResponse) -> "Reply":
         return cls(response.status_code, list(response.items()), response.content)
+
+
+class KeyedHandler(WSGIHandler):
+    """For moves and inboxes that come with a key, and so need no session, static file or page's headers."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async)
+        self._view_middleware = []
+        view = convert_exception_to_response(self._get_response)
+        self._middleware_chain = convert_exception_to_response(SecurityMiddleware(RefusalMiddleware(view)))
 
 
 def header(scope: Scope, name: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import random
 import re
 import secrets
 import time
@@ -14,7 +15,7 @@ from accounts.refusals import Refusal
 from dominoes_service import logs, metrics
 from dominoes_service.api.problems import unavailable
 from dominoes_service.gate import exchange, probes
-from dominoes_service.gate.exchange import Gone, Receive, Reply, Scope, Send
+from dominoes_service.gate.exchange import Gone, KeyedHandler, Receive, Reply, Scope, Send
 from dominoes_service.gate.lanes import Lane
 from dominoes_service.gate.pulse import Pulse
 from dominoes_service.gate.visit import Lot, Visit
@@ -27,6 +28,8 @@ API_BODY_LIMIT = 64 * 1024
 PAGE_BODY_LIMIT = 1024 * 1024
 PLAY_THREADS = 3
 PAGE_THREADS = 4
+# Connections pile up on one process. One with a queue closes a few, and an idler one accepts them anew.
+SHARE_SENT_AWAY = 0.02
 
 _PLAY = re.compile(r"/api/v1/(turns|games/[^/]+/moves)/?")
 _REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
@@ -34,7 +37,7 @@ _REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
 
 class Gate:
     def __init__(self) -> None:
-        self._django = WSGIHandler()
+        self._django, self._django_for_keys = WSGIHandler(), KeyedHandler()
         get_resolver().url_patterns  # noqa: B018  Imports every view now, not in the first request.
         self._play = Lane("play", PLAY_THREADS, settings.MAX_QUEUED_REQUESTS)
         self._pages = Lane("pages", PAGE_THREADS, settings.MAX_QUEUED_REQUESTS)
@@ -94,7 +97,10 @@ class Gate:
             return await lane.run(probes.readiness)
         if path == "/metrics":
             return await lane.run(probes.exposition, exchange.header(scope, b"authorization"))
-        return await self._visit(lane, scope, body, receive)
+        reply = await self._visit(lane, scope, body, receive)
+        if lane.queued and settings.REDIS_URL and random.random() < SHARE_SENT_AWAY:
+            reply.headers.append(("Connection", "close"))
+        return reply
 
     async def _visit(self, lane: Lane, scope: Scope, body: bytes, receive: Receive) -> Reply:
         visit = Visit(self._lot, self._witness.arrival())
@@ -128,7 +134,9 @@ class Gate:
                 await self._returning[lane].acquire()
             visit.is_parked = False
             visit.woken.clear()
-            reply = await lane.run(exchange.run_django, self._django, scope, body, visit)
+            has_key = is_play and exchange.header(scope, b"authorization")
+            django = self._django_for_keys if has_key else self._django
+            reply = await lane.run(exchange.run_django, django, scope, body, visit)
             failed = reply.status >= 500
             return reply
         finally:

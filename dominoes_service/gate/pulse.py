@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 
 import redis
 from django.conf import settings
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 RECOVERY_SECONDS = RECOVERY_PAUSE.total_seconds()
 LOOK_SECONDS = 1.0
 LOOK_SECONDS_WITHOUT_REDIS = 0.1
+STANDSTILL = timedelta(seconds=0.3)
 QUIET_REDIS_SECONDS = 2.0
 
 
@@ -93,7 +95,7 @@ class Pulse:
         is_deaf = time.monotonic() < self._deaf_at + 2 * messages.REST_SECONDS
         if is_deaf or time.monotonic() > self._looked_at + LOOK_SECONDS:
             self._looked_at = time.monotonic()
-            self._lot.wake(self._changes.topics_since_last_look())
+            self._lot.wake(self._changes.topics_since_last_look(timedelta(0) if is_deaf else STANDSTILL))
 
     def _subscribe(self) -> None:
         try:

@@ -1,6 +1,7 @@
 """Requests that wait, and the lot in which they do. A parked request has no thread and no connection."""
 
 import asyncio
+import math
 import threading
 import time
 from collections import defaultdict
@@ -12,6 +13,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.limits import Quota
+from accounts.models import Player
 from dominoes_service.api.problems import unavailable
 
 VISIT = "dominoes.visit"
@@ -24,6 +26,8 @@ class Visit:
         "arrived_at",
         "caller",
         "is_parked",
+        "key_checked_at",
+        "key_holder",
         "lot",
         "memo",
         "seeker",
@@ -36,6 +40,8 @@ class Visit:
         self.lot = lot
         self.arrived_at = arrived_at or timezone.now()
         self.memo: Any = None  # What the view keeps from its first run.
+        self.key_holder: Player | None = None
+        self.key_checked_at = -math.inf
         self.topic = self.caller = ""
         self.seeker: int | None = None
         self.wait_ends = 0.0

@@ -59,6 +59,7 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+        gc.set_threshold(20_000)
         if self.started:
             self._on_ready()
 

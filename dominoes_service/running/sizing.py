@@ -21,7 +21,8 @@ def cores() -> int:
 
 
 def api_processes() -> int:
-    return min(cores(), MOST_API_PROCESSES)
+    # One more than the cores, to use the time in which the others wait for the database.
+    return min(cores() + 1, MOST_API_PROCESSES)
 
 
 def search_processes() -> int:

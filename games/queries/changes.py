@@ -17,9 +17,10 @@ class ChangeFinder:
         self._looked_at = timezone.now()
         self._known: set[tuple[int, str, datetime]] = set()
 
-    def topics_since_last_look(self) -> set[str]:
-        now = timezone.now()
-        recent = Game.objects.filter(changed_at__gt=self._looked_at - SLOWEST_COMMIT)
+    def topics_since_last_look(self, at_least_old: timedelta) -> set[str]:
+        """A game whose wake-up was lost stands still, so one that changed just now can wait for the next look."""
+        now = timezone.now() - at_least_old
+        recent = Game.objects.filter(changed_at__range=(self._looked_at - SLOWEST_COMMIT, now))
         changes = set(recent.values_list("pk", "public_id", "changed_at"))
         new = changes - self._known
         concerned = Seat.objects.filter(

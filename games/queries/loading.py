@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -22,9 +23,11 @@ _JOINED = f"""
 """
 _BY_ID = _JOINED.replace("CONDITION", "g.id {in_list}")
 _BY_PUBLIC_ID = _JOINED.replace("CONDITION", "g.public_id = %s")
-_LOCKED = (
-    f"SELECT {GAMES.columns('g')} FROM games_game g WHERE public_id {{in_list}} ORDER BY id {{for_update}}"
-)
+_LOCKED = f"""
+    SELECT {GAMES.columns("g")}, {SEATS.columns("s")}, g.changed_at = seen.changed_at
+    FROM games_game g JOIN games_seat s ON s.game_id = g.id JOIN games_game seen ON seen.id = g.id
+    WHERE g.public_id {{in_list}} ORDER BY g.id, s.number {{for_update_of_g}}
+"""
 _SEATS_OF = (
     f"SELECT {SEATS.columns('s')} FROM games_seat s WHERE game_id {{in_list}} ORDER BY game_id, number"
 )
@@ -35,7 +38,7 @@ def no_such_game() -> Refusal:
 
 
 def find_game(public_id: str) -> Game | None:
-    return next(iter(_read_joined(_BY_PUBLIC_ID, public_id)), None)
+    return next(iter(_seated(rows.read(_BY_PUBLIC_ID, public_id))), None)
 
 
 def get_game(public_id: str) -> Game:
@@ -45,13 +48,17 @@ def get_game(public_id: str) -> Game:
 
 
 def games_by_id(ids: Collection[int]) -> list[Game]:
-    return _read_joined(_BY_ID, list(ids)) if ids else []
+    return _seated(rows.read(_BY_ID, list(ids))) if ids else []
 
 
 def lock_games(public_ids: Collection[str]) -> list[Game]:
     """In order of id, so that two batches over the same games cannot deadlock."""
-    # The seats are a second statement: a join would give them as they were before the wait for the lock.
-    return with_seats(GAMES.build(rows.read(_LOCKED, list(public_ids))))
+    found = rows.read(_LOCKED, list(public_ids))
+    games = _seated(found)
+    # After a wait for a lock, PostgreSQL reads the game afresh but not what is joined to it.
+    overtaken = {row[0] for row in found if not row[-1]}
+    with_seats(game for game in games if game.pk in overtaken)
+    return games
 
 
 def with_seats(games: Iterable[Game]) -> list[Game]:
@@ -93,10 +100,10 @@ def list_games(
     return games.order_by("-id")
 
 
-def _read_joined(sql: str, param: object) -> list[Game]:
-    """One statement, so that a game and its seats are of the same moment."""
-    found = [list(group) for _, group in groupby(rows.read(sql, param), itemgetter(0))]
+def _seated(joined: Iterable[tuple[Any, ...]]) -> list[Game]:
+    """From one statement's rows, so that a game and its seats are of the same moment."""
+    found = [list(group) for _, group in groupby(joined, itemgetter(0))]
     games = GAMES.build(group[0][: GAMES.width] for group in found)
     for game, group in zip(games, found, strict=True):
-        game.seating = SEATS.build(row[GAMES.width :] for row in group)
+        game.seating = SEATS.build(row[GAMES.width : GAMES.width + SEATS.width] for row in group)
     return games

@@ -4,6 +4,7 @@ import pytest
 
 from dominoes_kit import engine
 from games.actions import duties
+from games.actions.ledger import changing
 from games.models import Move, Seat
 from tests.support.api import Api
 from tests.support.playing import Duel, race, service_is_up, set_time_left
@@ -68,3 +69,14 @@ def test_a_bot_with_room_for_one_game_gets_one(ada, new_bot):
 def test_one_name_goes_to_one_of_those_who_race_for_it(new_person):
     claims = [post(new_person(f"owner{number}"), "/bots", {"name": "robo"}) for number in range(6)]
     assert statuses(race(*claims)) == [201] + [409] * 5
+
+
+def test_a_change_that_waited_for_the_lock_sees_the_seats_as_they_are_now(duel):
+    def add_a_strike():
+        with changing(duel.id) as ledger:
+            game = ledger.game(duel.id)
+            game.seating[0].strikes += 1
+            ledger.touch(game, game.seating[0])
+
+    race(*[add_a_strike] * 12)
+    assert duel.game.seating[0].strikes == 12

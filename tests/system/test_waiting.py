@@ -1,11 +1,13 @@
 """Long polls, limits and workers, in real processes: embedded, and on PostgreSQL and Redis."""
 
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from dominoes_kit.records import check_record
+from dominoes_service.api.auth import KEY_TRUSTED_SECONDS
 from tests.support.servers import wait_until
 
 # Longer than a test may take, were it not for the wake-up: `result` gives up first.
@@ -110,3 +112,14 @@ def test_a_body_past_the_limit_is_refused_before_it_has_all_been_sent(service, s
     with socket.create_connection(("127.0.0.1", service.port), timeout=PATIENCE) as connection:
         connection.sendall(b"POST /api/v1/games HTTP/1.1\r\nHost: localhost\r\n" + start)
         assert connection.makefile("rb").readline().startswith(b"HTTP/1.1 413")
+
+
+def test_a_key_that_is_revoked_while_its_poll_waits_is_shown_nothing(service, park):
+    owner = service.account()
+    bot = service.bot(owner=owner)
+    inbox = park(bot.get, "/turns", params={"wait": WAIT})
+    time.sleep(KEY_TRUSTED_SECONDS)
+    (key,) = owner.call("GET", f"/bots/{bot.name}/keys")["results"]
+    owner.call("DELETE", f"/bots/{bot.name}/keys/{key['id']}")
+    owner.call("POST", "/games", {"variant": "block", "players": [bot.name, "house-random"]})
+    assert inbox.result(PATIENCE).status_code == 401
