@@ -4,14 +4,13 @@ Compiling a queryset costs several times what PostgreSQL takes to run it. These 
 written once, and prepared. Everything else uses the ORM.
 """
 
-import json
-import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import orjson
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -20,14 +19,24 @@ from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
 
-# Their values go to the database as they are.
-_PLAIN_FIELDS = (models.CharField, models.TextField, models.IntegerField, models.ForeignKey)
-
 _DIALECTS = {
-    "postgresql": {"in_list": "= ANY(%s)", "for_update_of_g": "FOR NO KEY UPDATE OF g"},
+    "postgresql": {
+        "in_list": "= ANY(%s)",
+        "for_update_of_g": "FOR NO KEY UPDATE OF g",
+        "skip_locked": "FOR NO KEY UPDATE SKIP LOCKED",
+    },
     # SQLite has one writer at a time, so its transactions need no row locks.
-    "sqlite": {"in_list": "IN (SELECT value FROM json_each(%s))", "for_update_of_g": ""},
+    "sqlite": {"in_list": "IN (SELECT value FROM json_each(%s))", "for_update_of_g": "", "skip_locked": ""},
 }
+
+
+class Change(NamedTuple):
+    """Rows to be given to `write`."""
+
+    model: type[models.Model]
+    columns: tuple[str, ...]
+    instances: Sequence[models.Model]
+    is_new: bool
 
 
 class _Cursors(threading.local):
@@ -39,10 +48,9 @@ _cursors = _Cursors()
 
 
 def read(sql: str, *params: Any) -> list[tuple[Any, ...]]:
-    """Run a query. `{in_list}` in it takes a list, and `{for_update_of_g}` locks the rows of `g`."""
+    """Run a query. `{in_list}` in it takes a list; `_DIALECTS` has that and the locking clauses."""
     database = connections[DEFAULT_DB_ALIAS]
-    if database.vendor == "sqlite":
-        params = tuple(json.dumps(param) if isinstance(param, list) else param for param in params)
+    params = tuple(_as_list(param, database.vendor) if isinstance(param, list) else param for param in params)
     sql = _in_dialect(sql, database.vendor)
     cursor = _cursor(database, sql)
     cursor.execute(sql, params)
@@ -84,18 +92,12 @@ class Rows(Generic[M]):
             instances.append(instance)
         return instances
 
-    def insert(self, instances: Sequence[M]) -> None:
+    def insert(self, instances: Sequence[M]) -> Change:
         """For a model whose key is not generated."""
-        if instances:
-            names = ", ".join(f'"{field.column}"' for field in self._fields)
-            marks = ", ".join(["%s"] * self.width)
-            _write(f"INSERT INTO {self._table} ({names}) VALUES ({marks})", self._fields, instances)
+        return Change(self._model, tuple(self._attributes), instances, is_new=True)
 
-    def update(self, instances: Sequence[M], attributes: Sequence[str]) -> None:
-        if instances:
-            fields = [self._fields[self._attributes.index(name)] for name in (*attributes, "id")]
-            changes = ", ".join(f'"{field.column}" = %s' for field in fields[:-1])
-            _write(f"UPDATE {self._table} SET {changes} WHERE id = %s", fields, instances)
+    def update(self, instances: Sequence[M], attributes: Sequence[str]) -> Change:
+        return Change(self._model, (*attributes, "id"), instances, is_new=False)
 
     def _find_converters(self, database: BaseDatabaseWrapper) -> list[tuple[int, Callable[..., Any], Any]]:
         columns: list[Any] = [field.get_col(self._table) for field in self._fields]
@@ -106,19 +108,66 @@ class Rows(Generic[M]):
         ]
 
 
-def _write(sql: str, fields: Sequence[Any], instances: Sequence[models.Model]) -> None:
+def write(*changes: Change) -> None:
+    """No two of the changes may touch the same row."""
     database = connections[DEFAULT_DB_ALIAS]
-    sql = sys.intern(sql)  # psycopg knows a repeated statement by its identity.
-    values_of = attrgetter(*(field.attname for field in fields))
-    rows = [list(values_of(instance)) for instance in instances]
-    for index, field in enumerate(fields):
-        if not isinstance(field, _PLAIN_FIELDS):
-            for row in rows:
-                row[index] = field.get_db_prep_save(row[index], database)
-    if len(rows) == 1:
-        _cursor(database, sql).execute(sql, rows[0])
+    changes = tuple(change for change in changes if change.instances)
+    if database.vendor != "postgresql":
+        for change in changes:
+            _write_row_by_row(database, change)
+    elif changes:
+        _write_at_once(database, changes)
+
+
+def _write_at_once(database: BaseDatabaseWrapper, changes: Sequence[Change]) -> None:
+    """One statement: PostgreSQL spends more on setting each up, constraints and all, than on a row."""
+    params: list[Any] = []
+    for _, columns, instances, is_new in changes:
+        values_of = attrgetter(*columns)
+        table = [dict(zip(columns, values_of(instance), strict=True)) for instance in instances]
+        params.append(orjson.dumps(table).decode())
+        if not is_new:
+            params.append(_as_list([instance.pk for instance in instances], database.vendor))
+    sql = _one_statement(tuple((change.model, change.columns, change.is_new) for change in changes))
+    _cursor(database, sql).execute(sql, params)
+
+
+@cache
+def _one_statement(parts: tuple[tuple[type[models.Model], tuple[str, ...], bool], ...]) -> str:
+    steps = []
+    for model, columns, is_new in parts:
+        table, names = model._meta.db_table, ", ".join(f'"{column}"' for column in columns)
+        given = f"json_populate_recordset(NULL::{table}, %s::json) given"
+        if is_new:
+            steps.append(f"INSERT INTO {table} ({names}) SELECT {names} FROM {given}")
+        else:
+            settings = ", ".join(f'"{column}" = given."{column}"' for column in columns[:-1])
+            # Naming the ids as well keeps the planner to the index.
+            steps.append(
+                f"UPDATE {table} t SET {settings} FROM {given} WHERE t.id = given.id AND t.id = ANY(%s)"
+            )
+    return "WITH " + ", ".join(f"step{number} AS ({step})" for number, step in enumerate(steps)) + " SELECT"
+
+
+def _write_row_by_row(database: BaseDatabaseWrapper, change: Change) -> None:
+    table, names = change.model._meta.db_table, [f'"{column}"' for column in change.columns]
+    if change.is_new:
+        sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
     else:
-        _cursor(database, sql).executemany(sql, rows)
+        sql = f"UPDATE {table} SET {', '.join(f'{name} = %s' for name in names[:-1])} WHERE id = %s"
+    fields: list[Any] = [change.model._meta.get_field(column) for column in change.columns]
+    table_rows = [
+        [field.get_db_prep_save(getattr(instance, field.attname), database) for field in fields]
+        for instance in change.instances
+    ]
+    database.cursor().executemany(sql, table_rows)
+
+
+def _as_list(values: list[Any], vendor: str) -> Any:
+    if vendor == "sqlite":
+        return orjson.dumps(values).decode()
+    # psycopg adapts a list item by item, in Python. Whole numbers need none of that.
+    return f"{{{orjson.dumps(values).decode()[1:-1]}}}" if values and type(values[0]) is int else values
 
 
 @cache

@@ -1,7 +1,7 @@
 import secrets
 import string
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.db.models import F, Q
@@ -17,6 +17,11 @@ FRIENDLY = "Only games made by a ladder's matchmaker are rated."
 
 def new_public_id() -> str:
     return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(10))
+
+
+@lru_cache(maxsize=1024)
+def _rules(variant: str, table_size: int, options: tuple[tuple[str, object], ...]) -> engine.Rules:
+    return engine.make_rules(variant, table_size, dict(options))
 
 
 class Game(models.Model):
@@ -113,7 +118,7 @@ class Game(models.Model):
 
     @cached_property
     def rules(self) -> engine.Rules:
-        return engine.make_rules(self.variant, self.table_size, self.options)
+        return _rules(self.variant, self.table_size, tuple(self.options.items()))
 
     @cached_property
     def state(self) -> engine.State:

@@ -27,13 +27,15 @@ from games.messages import player_topic
 from games.queries import get_game, inbox
 
 MOST_MOVES = 100
+LAST_TURN = 2**31 - 1
 
+_PLAIN_MOVE = re.compile(r"[\w@-]{1,9}", re.ASCII)
 _SKIPPED_TURN = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,9})\s*")
 
 
 class OneMove(Shape):
     turn = serializers.IntegerField(
-        required=False, allow_null=True, min_value=0, max_value=2**31 - 1, help_text="Left out: the current."
+        required=False, allow_null=True, min_value=0, max_value=LAST_TURN, help_text="Left out: the current."
     )
     move = serializers.CharField(max_length=100)
 
@@ -152,6 +154,11 @@ def _play_batch(request: Request, moves: list[Any]) -> list[Document]:
 
 
 def _attempt(move: Any) -> Attempt | Refusal:
+    match move:  # What a program sends needs no tidying, which would be a tenth of a batch's cost.
+        case {"game": str(game), "turn": int(turn), "move": str(text)} if (
+            game.isalnum() and _PLAIN_MOVE.fullmatch(text) and type(turn) is int and 0 <= turn <= LAST_TURN
+        ):
+            return Attempt(game, turn, text)
     try:
         sent = read(BatchedMove, move)
     except serializers.ValidationError as error:

@@ -133,11 +133,15 @@ class Ledger:
             game.changed_at = self.now
             if game.started_at:
                 game.position = engine.dump_position(game.state)
-        _MOVES.insert(list(self.moves.values()))
-        _HANDS.insert(self._hands)
-        SEATS.update(list(self._seats.values()), _SEAT_FIELDS)
-        GAMES.update([game for game in games if not self._has_new_status(game)], _TURN_FIELDS)
-        GAMES.update([game for game in games if self._has_new_status(game)], _TURN_FIELDS + _STATUS_FIELDS)
+        going_on = [game for game in games if not self._has_new_status(game)]
+        begun_or_ended = [game for game in games if self._has_new_status(game)]
+        rows.write(
+            _MOVES.insert(list(self.moves.values())),
+            _HANDS.insert(self._hands),
+            SEATS.update(list(self._seats.values()), _SEAT_FIELDS),
+            GAMES.update(going_on, _TURN_FIELDS),
+            GAMES.update(begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
+        )
         if games:
             transaction.on_commit(lambda: _announce(games), robust=True)
 

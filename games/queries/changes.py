@@ -18,7 +18,7 @@ class ChangeFinder:
         self._known: set[tuple[int, str, datetime]] = set()
 
     def topics_since_last_look(self, at_least_old: timedelta) -> set[str]:
-        """A game whose wake-up was lost stands still, so one that changed just now can wait for the next look."""
+        """A game whose wake-up was lost stands still, so the newest changes can wait for the next look."""
         now = timezone.now() - at_least_old
         recent = Game.objects.filter(changed_at__range=(self._looked_at - SLOWEST_COMMIT, now))
         changes = set(recent.values_list("pk", "public_id", "changed_at"))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 from django.utils import timezone
 
+from accounts import rows
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.refusals import Refusal
@@ -38,14 +39,20 @@ def leave(ladder: Ladder, player: Player) -> None:
     ladder.entries.filter(player=player).delete()
 
 
+# The ORM would hold the GIL for tens of milliseconds over thousands of ids, every second.
+# A locked row is being marked by another process at this moment.
+_MARK_SEEKING = """
+    UPDATE ladders_presence SET seeking_at = %s WHERE player_id IN (
+        SELECT player_id FROM ladders_presence WHERE player_id {in_list} {skip_locked}
+    ) RETURNING 1
+"""
+
+
 def mark_seeking(player_ids: Collection[int]) -> None:
     """These players are asking for games now. Those who never entered a ladder cost no write."""
-    if not player_ids:
-        return
-    with transaction.atomic():
-        # A locked row is being marked by another process at this moment.
-        free = Presence.objects.filter(pk__in=player_ids).select_for_update(skip_locked=True, no_key=True)
-        Presence.objects.filter(pk__in=free.values("pk")).update(seeking_at=timezone.now())
+    if player_ids:
+        with transaction.atomic():
+            rows.read(_MARK_SEEKING, rows.timestamp(timezone.now()), list(player_ids))
 
 
 def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:

@@ -13,6 +13,10 @@ def statements(caller, *request):
     return sum("SAVEPOINT" not in sql for sql in seen)
 
 
+def writes():
+    return 1 if connection.vendor == "postgresql" else 2
+
+
 def at_the_start_of_hand(number, duel):
     while duel.game.state.hand_number < number:
         play_first_move(duel.id)
@@ -23,7 +27,7 @@ def at_the_start_of_hand(number, duel):
 def test_a_move_and_an_inbox_cost_the_same_however_long_the_game(ada, bob, hand):
     duel = at_the_start_of_hand(hand, Duel(ada, bob, options=LONG))
     assert statements(duel.mover, "GET", "/turns") == 4
-    assert statements(duel.mover, "POST", duel.moves, duel.next_move()) == 4
+    assert statements(duel.mover, "POST", duel.moves, duel.next_move()) == 2 + writes()
 
 
 @pytest.mark.parametrize("games", [1, 15])
@@ -33,4 +37,4 @@ def test_a_batch_and_a_page_cost_the_same_however_many_games(ada, bob, games):
         if duel.mover is bob:
             duel.step()
     assert statements(ada, "GET", "/games") == 3
-    assert statements(ada, "POST", "/turns", {"moves": [duel.next_move() for duel in duels]}) == 6
+    assert statements(ada, "POST", "/turns", {"moves": [duel.next_move() for duel in duels]}) == 4 + writes()
