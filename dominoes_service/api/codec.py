@@ -23,9 +23,13 @@ class Parser(BaseParser):
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
         try:
-            return orjson.loads(stream.read().removeprefix(BOM_UTF8))
+            data = orjson.loads(stream.read().removeprefix(BOM_UTF8))
+            orjson.dumps(data)  # orjson reads nesting that is too deep for `str`, but will not write it.
         except orjson.JSONDecodeError as error:
             raise ParseError(f"The body is not JSON in UTF-8: {error}.") from None
+        except orjson.JSONEncodeError:
+            raise ParseError("The body has lists or objects that are nested too deeply.") from None
+        return data
 
 
 class Renderer(BaseRenderer):

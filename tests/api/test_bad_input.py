@@ -43,6 +43,19 @@ def test_a_body_that_is_no_json_object_is_invalid(ada, path, body):
     assert (response.status_code, response.json()["code"]) == (400, "invalid")
 
 
+@pytest.mark.parametrize("depth", [200, 1000])
+def test_a_deeply_nested_value_is_invalid(duel, depth):
+    nested = "[" * depth + "]" * depth
+    bodies = {
+        duel.moves: f'{{"move": "pass", "turn": {nested}}}',
+        "/turns": f'{{"skip": {nested}}}',
+        "/games": f'{{"variant": "draw", "players": ["ada", null], "options": {{"target": {nested}}}}}',
+    }
+    for path, body in bodies.items():
+        response = duel.mover.client.post(f"/api/v1{path}", body, content_type="application/json")
+        assert (response.status_code, response.json()["code"]) == (400, "invalid")
+
+
 def test_a_byte_order_mark_and_a_charset_are_harmless(ada):
     body = b'\xef\xbb\xbf{"variant": "draw", "players": ["ada", null]}'
     response = ada.client.post("/api/v1/games", body, content_type="application/json; charset=UTF-8")
