@@ -113,11 +113,14 @@ _MOVE_KEYS = ("turn", "seat", "move", "tile", "points", "by")
 def _hand(game: Game, number: int, ended: Hand | None, moves: list[Document]) -> Document:
     if number == game.state.hand_number and game.result is None:
         ended = None
+    deal = ended.deal if ended else None
+    if deal is None and game.is_over:  # An abort cut this hand short, and has made the seed public.
+        deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
     return {
         "number": number,
-        "deal": ended.deal if ended else None,
+        "deal": deal,
         "moves": [
-            move | {"tile": (move["tile"] or None) if ended or move["move"] == "flip" else None}
+            move | {"tile": (move["tile"] or None) if deal or move["move"] == "flip" else None}
             for move in moves
             if move["turn"] < game.turn
         ],

@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from dominoes_kit.records import check_record
+from games.actions import abort
 from games.models import Game
 from tests.support.playing import Duel, play_out, run_house_bots, run_out_of_time
 
@@ -110,6 +111,16 @@ def test_a_finished_game_opens_its_seed_and_its_record_checks_out(ada):
     assert record["result"]["ending"] == "target"
     assert hashlib.sha256(bytes.fromhex(record["seed"])).hexdigest() == made["commitment"]
     assert check_record(record, made["commitment"]).turn == record["turn"]
+
+
+def test_a_game_aborted_in_the_middle_of_a_hand_has_a_record_that_checks_out(ada, bob):
+    duel = Duel(ada, bob, variant="draw", options={"target": 500})
+    while "draw" not in [move["move"] for move in duel.step()["view"]["moves"]]:
+        pass
+    abort(duel.id)
+    record = ada.call("GET", f"{duel.path}/record")
+    assert record["hands"][-1]["result"] is None
+    assert check_record(record).turn == record["turn"]
 
 
 def test_games_are_listed_newest_first_in_pages(ada, anyone):
