@@ -122,7 +122,8 @@ def issue_key(player: Player) -> str:
 
 
 def revoke_key(player: Player, key_id: str) -> None:
-    deleted, _ = player.keys.filter(public_id=key_id).delete()
+    # PostgreSQL cannot look for a NUL, which a form may hold.
+    deleted = key_id.isprintable() and player.keys.filter(public_id=key_id).delete()[0]
     if not deleted:
         raise Refusal("not_found", f"{player.name} has no key with that id. List the keys to see their ids.")
 

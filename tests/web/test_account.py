@@ -77,6 +77,10 @@ def test_a_revoked_key_stops_working_and_the_others_do_not(ada):
     assert (player_with_key(first), player_with_key(second)) == (None, ada.person)
 
 
+def test_a_key_id_with_a_nul_is_one_that_nobody_has(ada):
+    assert "has no key with that id" in ada.post("/account/players/ada/revoke-key", key="a\0").text
+
+
 def test_an_owner_changes_enters_and_deletes_a_bot(ada, ladders):
     bot, path = make_bot("pipsqueak", ada.person), "/account/players/pipsqueak"
     ada.post(path, capacity=3, version=" v2 ")
