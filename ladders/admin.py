@@ -98,6 +98,10 @@ class LadderGameAdmin(ReadOnly, admin.ModelAdmin[LadderGame]):
     action_form = VoidForm
     actions = ["void", "restore"]
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # Its key is the game, and early Django 5.2 lets `pk__seed__startswith` spell a seed out.
+        return lookup in ("ladder__id__exact", "counted__exact")
+
     def has_void_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ladders.change_laddergame")
 

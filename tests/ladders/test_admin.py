@@ -112,3 +112,12 @@ def test_every_page_opens_with_no_inline_script_or_style_and_no_seed(site, game)
             assert (page.status_code, "script-src 'self'" in page["Content-Security-Policy"]) == (200, True)
             assert not re.search(r"<script(?![^>]* src=)|<style| style=| on\w+=", page.text), path
             assert game.seed not in page.text
+
+
+def test_ladder_games_are_filtered_by_the_listed_filters_and_never_by_a_secret(site, game):
+    listing = "/admin/ladders/laddergame/"
+    assert game.public_id in site.get(f"{listing}?ladder__id__exact={get_ladder('draw').pk}").text
+    assert game.public_id not in site.get(f"{listing}?ladder__id__exact={get_ladder('block').pk}").text
+    assert game.public_id in site.get(f"{listing}?counted__exact=1").text
+    for lookup in ("game__seed__startswith", "pk__seed__startswith", "pk__position__contains"):
+        assert site.get(f"{listing}?{lookup}=a").status_code == 400
