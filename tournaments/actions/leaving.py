@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.queries import find_player
 from accounts.refusals import Refusal
@@ -14,6 +15,7 @@ from tournaments.queries import find_entrant, get_entrant, is_director, overdue_
 
 def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
     """Before the start the entry is removed, and can be made again. Leaving twice is harmless."""
+    refuse_banned(by)
     with locked(slug) as tournament:
         player = find_player(name)
         if find_entrant(tournament, name) is None and player and speaks_for(by, player):

@@ -46,15 +46,24 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 def seek(request: HttpRequest, slug: str) -> HttpResponse:
     """A person waits here for a rated game, having entered the ladder with a POST."""
     ladder, person = queries.get_ladder(slug), account_of(request).person
+    entries = queries.entries_of([person])
+    # A poll asks for a game on every ladder that the player is on, and this page promises one ladder's.
+    elsewhere = [entry.ladder for entry in entries if entry.ladder != ladder]
+    if "stop" in request.POST:
+        # The last poll counts for some seconds more, and would get them a game that they never saw.
+        actions.leave(ladder, person)
+        return redirect("web:seek", ladder.slug)
     if request.method == "POST":
         with telling_refusals(request):
             actions.enter(ladder, person)
+            for other in elsewhere:
+                actions.leave(other, person)
             return redirect("web:seek", ladder.slug)
         return redirect("web:ladder", ladder.slug)
     playing = [game for game in own_games(request) if game.status == Game.Status.PLAYING]
     if unfinished := [game for game in playing if game.organiser == ladder.organiser]:
         return redirect("web:game", unfinished[0].public_id)
-    entries = [entry for entry in queries.entries_of([person]) if entry.ladder_id == ladder.pk]
-    is_seeking = ladder.status == ladder.Status.OPEN and any(not entry.paused_reason for entry in entries)
+    is_entered = not elsewhere and any(not entry.paused_reason for entry in entries)
+    is_seeking = ladder.status == ladder.Status.OPEN and is_entered
     context = {"ladder": ladder, "playing": playing, "is_seeking": is_seeking}
     return render(request, "web/ladders/seek.html", context)
