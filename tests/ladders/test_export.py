@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from dominoes_service import documents
 from games import actions
@@ -86,9 +85,11 @@ def test_games_are_read_a_chunk_at_a_time_as_the_reader_asks(anyone, new_bot, mo
     new_bot("ada")
     beat("ada", "house-greedy", times=5)
     chunks = iter(anyone.request("GET", "/games/export").streaming_content)
+    asked = []
     for lines in (2, 2, 1):
-        with CaptureQueriesContext(connection) as asked:
+        asked.clear()
+        with connection.execute_wrapper(lambda execute, sql, *rest: asked.append(sql) or execute(sql, *rest)):
             assert next(chunks).count(b"\n") == lines
         assert len(asked) == 4
-        assert asked[0]["sql"].endswith("LIMIT 2")
+        assert asked[0].endswith("LIMIT 2")
     assert next(chunks, None) is None
