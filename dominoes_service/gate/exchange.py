@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any, NamedTuple, cast
 
@@ -20,6 +21,8 @@ Receive = Callable[[], Awaitable[Scope]]
 Send = Callable[[Scope], Awaitable[None]]
 
 BODY_SECONDS = 30
+
+_UNUSED_PARAMETER = re.compile(r";(?! *boundary=)[^;]*", re.IGNORECASE)
 
 
 class Gone(Exception):
@@ -74,7 +77,9 @@ async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
 def run_django(django: WSGIHandler, scope: Scope, body: bytes, visit: Visit) -> Reply:
     """On a lane's thread."""
     environ: dict[str, Any] = dict(build_environ(cast(Any, scope), cast(Any, io.BytesIO(body))))
-    environ.update({"CONTENT_LENGTH": str(len(body)), VISIT: visit})
+    # Everything here is UTF-8, and Django raises on an odd charset before it can answer for itself.
+    content_type = _UNUSED_PARAMETER.sub("", environ.get("CONTENT_TYPE", ""))
+    environ.update({"CONTENT_LENGTH": str(len(body)), "CONTENT_TYPE": content_type, VISIT: visit})
     headers: list[tuple[str, str]] = []
     start_response: Any = lambda _, given: headers.extend(given)  # noqa: E731
     response = django(environ, start_response)

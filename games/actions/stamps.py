@@ -16,4 +16,7 @@ def mark_unrated(game_ids: Collection[int], reason: str) -> None:
 
 def mark_news_told(seat_ids: Collection[int]) -> None:
     if seat_ids:
-        Seat.objects.filter(pk__in=seat_ids).update(news=False)
+        # Waiting for a seat could deadlock with a change to several games. At worst news is told twice.
+        with transaction.atomic():
+            free = Seat.objects.filter(pk__in=seat_ids).select_for_update(skip_locked=True, no_key=True)
+            Seat.objects.filter(pk__in=free.values("pk")).update(news=False)

@@ -123,3 +123,10 @@ def test_a_key_that_is_revoked_while_its_poll_waits_is_shown_nothing(service, pa
     owner.call("DELETE", f"/bots/{bot.name}/keys/{key['id']}")
     owner.call("POST", "/games", {"variant": "block", "players": [bot.name, "house-random"]})
     assert inbox.result(PATIENCE).status_code == 401
+
+
+@pytest.mark.parametrize("parameter", ["charset*=bad''x", "charset=hex", "boundary=x; charset=rot13"])
+@pytest.mark.parametrize(("path", "status"), [("/api/v1/turns?wait=0", 401), ("/games?status=playing", 200)])
+def test_an_odd_charset_is_no_fault_of_the_service(service, parameter, path, status):
+    headers = {"Content-Type": f"application/json; {parameter}"}
+    assert service.client().get(service.url + path, headers=headers).status_code == status

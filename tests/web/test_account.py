@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from accounts.actions import set_banned
 from accounts.queries import get_player, player_with_key
 from tests.support.api import make_bot
 from tests.support.service import PASSWORD
@@ -98,3 +99,9 @@ def test_an_owner_changes_enters_and_deletes_a_bot(ada, ladders):
 def test_nobody_manages_a_player_that_is_not_theirs(ada, bob, name, action):
     make_bot("bobs-bot", bob.person)
     ada.post(f"/account/players/{name}{action}", 404, capacity=1, ladder="draw")
+
+
+def test_a_banned_person_manages_no_bot(ada):
+    make_bot("robo", ada.person)
+    set_banned(ada.person, True)
+    assert "banned" in ada.post("/account/players/robo/new-key", status=403).text

@@ -92,6 +92,7 @@ def _own_player(request: HttpRequest, name: str) -> Player:
     player = get_player(name)
     if player.owner_id != request.user.pk or player.retired:
         raise Http404
+    actions.refuse_banned(account_of(request).person)
     return player
 
 
