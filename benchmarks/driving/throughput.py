@@ -16,9 +16,9 @@ from benchmarks.driving.wire import Wire, first_move
 from tests.support.servers import postgres_program
 from tests.support.service import Service, full_service
 
-ROUNDS = 3
-SECONDS = 10
-WARM_UP_SECONDS = 3
+ROUNDS = 5
+SECONDS = 8
+WARM_UP_SECONDS = 2
 
 PGBENCH_TABLES = """
     CREATE TABLE game (id int PRIMARY KEY, turn int, position text, deadline timestamptz);
