@@ -51,6 +51,7 @@ def fit(
     ids = [anchor, *sorted(competitors.keys() - {anchor})]
     listed = [competitors[key] for key in ids]
     evidence = _gather(totals, ids, listed, comparison_weight(sides), owner_cap)
+    del totals  # Tens of megabytes on a large ladder.
     start = np.array([competitor.last_rating for competitor in listed]) / ELO_PER_LOGIT
     strengths = _solve(evidence, start - start[0])
     variances = _variances(evidence, strengths, np.array([competitor.current for competitor in listed]))

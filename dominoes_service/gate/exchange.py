@@ -45,8 +45,8 @@ class KeyedHandler(WSGIHandler):
 
     def load_middleware(self, is_async: bool = False) -> None:
         super().load_middleware(is_async)
-        self._view_middleware = []
-        view = convert_exception_to_response(self._get_response)
+        self._view_middleware: list[Any] = []
+        view: Any = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
         self._middleware_chain = convert_exception_to_response(SecurityMiddleware(RefusalMiddleware(view)))
 
 

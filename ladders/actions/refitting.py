@@ -31,8 +31,12 @@ def refit(ladder: Ladder) -> None:
     # Results that arrive from here on raise the revision again, and so get a fit of their own.
     ratings = list(ladder.ratings.select_related("player"))
     competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
-    totals = totals_of(ladder, newest_rating=max(competitors))
-    estimates = fit(totals, competitors, anchor=anchor.pk, sides=ladder.rules.sides)
+    estimates = fit(
+        totals_of(ladder, newest_rating=max(competitors)),
+        competitors,
+        anchor=anchor.pk,
+        sides=ladder.rules.sides,
+    )
 
     now = timezone.now()
     changed, points = [], []

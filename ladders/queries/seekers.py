@@ -69,12 +69,12 @@ def seekers_among(
 
 
 def house_budget() -> HouseBudget:
-    seats = _live_seats(with_house=True).values_list("game", "player__owner")
+    # They are few. As a subquery, stale statistics had PostgreSQL run it again for every live seat.
+    games = list(LadderGame.objects.filter(due=True, with_house=True).values_list("pk", flat=True))
+    seats = Seat.objects.filter(ended_at=None, game__in=games).values_list("game", "player__owner")
     held = Counter(owner for _, owner in seats if owner)
     return HouseBudget(settings.HOUSE_LADDER_GAMES - len({game for game, _ in seats}), held)
 
 
-def _live_seats(**kind: bool) -> QuerySet[Seat]:
-    return Seat.objects.filter(
-        ended_at=None, game__in=LadderGame.objects.filter(due=True, **kind).values("pk")
-    )
+def _live_seats() -> QuerySet[Seat]:
+    return Seat.objects.filter(ended_at=None, game__in=LadderGame.objects.filter(due=True).values("pk"))
