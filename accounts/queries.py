@@ -34,5 +34,12 @@ def get_player(name: str) -> Player:
     raise Refusal("not_found", "No player has that name.")
 
 
+def why_unavailable(name: str, player: Player | None) -> str:
+    """Why the player that was found for this name cannot be asked to play. Empty if it can."""
+    if player is None or player.retired:
+        return f"No player is named {name!r}."
+    return f"{player.name} is banned." if player.banned else ""
+
+
 def bots_of(user: User) -> QuerySet[Player]:
     return user.players.filter(kind=Player.Kind.BOT, retired=False).order_by("name_key")

@@ -62,13 +62,13 @@ def timestamp(moment: Any) -> Any:
 
 
 class Rows(Generic[M]):
-    """Reads and writes of one model's whole rows."""
+    """Reads one model's whole rows."""
 
     def __init__(self, model: type[M]) -> None:
         self._model = model
         self._table = model._meta.db_table
         self._fields = list(model._meta.concrete_fields)
-        self._attributes = [field.attname for field in self._fields]
+        self._attributes = _columns_of(model)
         self._converters: list[tuple[int, Callable[..., Any], Any]] | None = None
         self.width = len(self._fields)
 
@@ -92,13 +92,6 @@ class Rows(Generic[M]):
             instances.append(instance)
         return instances
 
-    def insert(self, instances: Sequence[M]) -> Change:
-        """For a model whose key is not generated."""
-        return Change(self._model, tuple(self._attributes), instances, is_new=True)
-
-    def update(self, instances: Sequence[M], attributes: Sequence[str]) -> Change:
-        return Change(self._model, (*attributes, "id"), instances, is_new=False)
-
     def _find_converters(self, database: BaseDatabaseWrapper) -> list[tuple[int, Callable[..., Any], Any]]:
         columns: list[Any] = [field.get_col(self._table) for field in self._fields]
         return [
@@ -106,6 +99,20 @@ class Rows(Generic[M]):
             for index, column in enumerate(columns)
             for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
         ]
+
+
+def insertion(model: type[M], instances: Sequence[M]) -> Change:
+    """For a model whose key is not generated."""
+    return Change(model, _columns_of(model), instances, is_new=True)
+
+
+def revision(model: type[M], instances: Sequence[M], attributes: Sequence[str]) -> Change:
+    return Change(model, (*attributes, "id"), instances, is_new=False)
+
+
+@cache
+def _columns_of(model: type[models.Model]) -> tuple[str, ...]:
+    return tuple(field.attname for field in model._meta.concrete_fields)
 
 
 def write(*changes: Change) -> None:

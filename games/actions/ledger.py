@@ -15,7 +15,7 @@ from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
 from games import messages
 from games.models import Game, Hand, Move, Seat
-from games.queries.loading import GAMES, SEATS, lock_games, no_such_game
+from games.queries.loading import lock_games, no_such_game
 from games.signals import game_ended
 
 # A longer run of automatic moves goes on in a worker, not under a request's lock.
@@ -27,8 +27,6 @@ TASK_BY_DUTY: dict[str, str] = {
     Game.Duty.HOUSE: "games.house_turn",
 }
 
-_MOVES = rows.Rows(Move)
-_HANDS = rows.Rows(Hand)
 _TURN_FIELDS = ("turn", "position", "to_move", "deadline", "duty", "leased_until", "changed_at")
 _STATUS_FIELDS = ("status", "result", "started_at", "finished_at")
 _FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit")
@@ -136,11 +134,11 @@ class Ledger:
         going_on = [game for game in games if not self._has_new_status(game)]
         begun_or_ended = [game for game in games if self._has_new_status(game)]
         rows.write(
-            _MOVES.insert(list(self.moves.values())),
-            _HANDS.insert(self._hands),
-            SEATS.update(list(self._seats.values()), _SEAT_FIELDS),
-            GAMES.update(going_on, _TURN_FIELDS),
-            GAMES.update(begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
+            rows.insertion(Move, list(self.moves.values())),
+            rows.insertion(Hand, self._hands),
+            rows.revision(Seat, list(self._seats.values()), _SEAT_FIELDS),
+            rows.revision(Game, going_on, _TURN_FIELDS),
+            rows.revision(Game, begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
         )
         if games:
             transaction.on_commit(lambda: _announce(games), robust=True)

@@ -14,6 +14,7 @@ from accounts import limits
 from accounts.actions import lock_players, refuse_banned
 from accounts.models import Player
 from accounts.names import HOUSE_PREFIX, name_key
+from accounts.queries import why_unavailable
 from accounts.refusals import Refusal
 from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
@@ -147,10 +148,8 @@ def _named_players(names: Sequence[str | None]) -> list[Player | None]:
     errors = []
     for name in names:
         player = known.get(name_key(name or ""))
-        if name is not None and (player is None or player.retired):
-            errors.append(f"No player is named {name!r}.")
-        elif player and player.banned:
-            errors.append(f"{player.name} is banned.")
+        if name is not None and (why := why_unavailable(name, player)):
+            errors.append(why)
         elif player and player in listed and player.kind != Player.Kind.HOUSE:
             errors.append(f"{player.name} is listed twice. Only a house bot may fill several seats.")
         listed.append(player)

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.models import Player
-from accounts.rows import Rows, write
+from accounts.rows import revision, write
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Ladder, Rating, RatingPoint
 from ladders.queries.totals import totals_of
@@ -55,7 +55,7 @@ def refit(ladder: Ladder) -> None:
                 )
     with transaction.atomic():
         lock_ladders([ladder.pk])
-        write(Rows(Rating).update(changed, ["rating", "low", "high", "games", "charted_games", "charted_at"]))
+        write(revision(Rating, changed, ["rating", "low", "high", "games", "charted_games", "charted_at"]))
         RatingPoint.objects.bulk_create(points)
         Ladder.objects.filter(pk=ladder.pk).update(fitted_revision=ladder.totals_revision)
 

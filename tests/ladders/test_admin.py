@@ -5,11 +5,11 @@ import re
 import pytest
 from django.contrib import admin as django_admin
 from django.contrib.auth.models import Permission
-from django.test import Client
 
 from games.queries import get_game
 from ladders.queries import get_ladder
 from tests.ladders.climbing import beat, enter, rate, standings
+from tests.support.api import signed_in
 
 NEW = {
     "slug": "Fast",
@@ -21,12 +21,6 @@ NEW = {
     "strike_limit": "1",
     "status": "paused",
 }
-
-
-def signed_in(caller):
-    client = Client()
-    client.force_login(caller.player.owner)
-    return client
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 import jsonschema_rs
+from django.test import Client
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
@@ -40,6 +41,12 @@ class Api:
         assert response.status_code >= 400, f"{method} {path}: {response.status_code} {response.content}"
         assert response["Content-Type"] == "application/problem+json"
         return response.json()
+
+
+def signed_in(caller):
+    client = Client()
+    client.force_login(caller.player.owner)
+    return client
 
 
 def make_person(name, **fields):

@@ -2,18 +2,12 @@ import html
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
 
+from tests.support.api import signed_in
 from tournaments.admin.desk import ACTS
 from tournaments.models import Tournament
 
 LIST = "/admin/tournaments/tournament/"
-
-
-def signed_in(caller):
-    client = Client()
-    client.force_login(caller.player.owner)
-    return client
 
 
 @pytest.fixture

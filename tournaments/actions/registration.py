@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from accounts.actions import refuse_banned
 from accounts.models import Player
-from accounts.queries import find_player
+from accounts.queries import find_player, why_unavailable
 from accounts.refusals import Refusal
 from tournaments.actions.locking import directed, locked, log
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
@@ -100,11 +100,9 @@ def _named_players(names: Sequence[str]) -> list[Player]:
     players, errors = [], []
     for name in names:
         player = find_player(name)
-        if player is None or player.retired:
-            errors.append(f"No player is named {name[:40]!r}.")
-        elif player.banned:
-            errors.append(f"{player.name} is banned.")
-        else:
+        if why := why_unavailable(name[:40], player):
+            errors.append(why)
+        elif player:
             players.append(player)
     if errors:
         raise Refusal.invalid({"players": errors})
