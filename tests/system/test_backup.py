@@ -51,9 +51,8 @@ class Club:
         admin.call("POST", "/tournaments/cup/start")
         wait_until(lambda: len(self._move_once(seeking=True)) == 3, what="ladder games")
         admin.call("PATCH", "/ladders/club", {"status": "paused"})
-        bots[0].call(
-            "POST", f"/games/{admin.call('GET', '/games', ladder='club')['results'][0]['id']}/resign"
-        )
+        own = admin.call("GET", "/games", ladder="club", player=bots[0].name)["results"]
+        bots[0].call("POST", f"/games/{own[0]['id']}/resign")
         wait_until(lambda: self._ladder_is_counted() and self._is_still())
 
     def _move_once(self, seeking):
