@@ -13,7 +13,7 @@ from accounts import limits
 from accounts.models import DEFAULT_CAPACITY, MAX_CAPACITY, MAX_VERSION_LENGTH, ApiKey, Player, User
 from accounts.names import HOUSE_NAMES, name_key, validate_name
 from accounts.queries import bots_of, find_player, key_digest
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 
 KEY_PREFIX = "dom_"
 FIRST_ADMIN = "admin"

@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import Usage
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@ import hashlib
 
 from django.db.models import QuerySet
 
-from accounts import rows
 from accounts.models import Player, User
 from accounts.names import name_key
-from accounts.refusals import Refusal
+from dominoes_base import sql
+from dominoes_base.refusals import Refusal
 
-_PLAYERS = rows.Rows(Player)
+_PLAYERS = sql.Rows(Player)
 _PLAYER_BY_KEY = f"""
     SELECT {_PLAYERS.columns("p")} FROM accounts_apikey k
     JOIN accounts_player p ON p.id = k.player_id JOIN accounts_user u ON u.id = p.owner_id
@@ -21,7 +21,7 @@ def key_digest(key: str) -> str:
 
 
 def player_with_key(key: str) -> Player | None:
-    return next(iter(_PLAYERS.build(rows.read(_PLAYER_BY_KEY, key_digest(key)))), None)
+    return next(iter(_PLAYERS.build(sql.read(_PLAYER_BY_KEY, key_digest(key)))), None)
 
 
 def find_player(name: str) -> Player | None:

@@ -5,7 +5,7 @@ import os
 import platform
 import resource
 
-from benchmarks.driving import growth, latency, polls, throughput
+from benchmarks.load_parts import growth, latency, polls, throughput
 
 PARTS = {"throughput": throughput, "latency": latency, "polls": polls, "growth": growth}
 

@@ -10,7 +10,7 @@ from celery.beat import Scheduler
 from django.conf import settings
 from django.db import close_old_connections
 
-from games.messages import enqueue_or_run
+from games.notify import enqueue_or_run
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
@@ -56,13 +56,13 @@ def _configuration() -> dict[str, Any]:
         # No task here is acknowledged late, so this changes nothing but a warning when Redis goes.
         "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
-        "beat_scheduler": f"{__name__}:StandInScheduler",
+        "beat_scheduler": f"{__name__}:FallbackScheduler",
         # Without this, Celery reconnects to the database around every task.
         "CELERY_DB_REUSE_MAX": 100_000,
     }
 
 
-class StandInScheduler(Scheduler):
+class FallbackScheduler(Scheduler):
     """Beat, which runs the periodic tasks itself while the broker is down."""
 
     producer: Any = None

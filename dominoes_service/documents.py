@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from dominoes_kit import engine
 from games.models import Game, Hand, Move
+from games.organisers import Organiser
 from games.queries import with_seats
 
 RECORD_FORMAT = 1
@@ -38,7 +39,6 @@ def records_in_chunks(games: QuerySet[Game]) -> Iterator[list[Document]]:
 
 
 def _outline(game: Game, now: datetime) -> Document:
-    kind, _, slug = game.organiser.partition(":")
     time_left = game.time_left(now)
     return {
         "id": game.public_id,
@@ -67,8 +67,7 @@ def _outline(game: Game, now: datetime) -> Document:
         "result": game.result,
         "rated": not game.unrated_reason,
         "unrated_reason": game.unrated_reason or None,
-        "ladder": slug if kind == "ladder" else None,
-        "tournament": slug if kind == "tournament" else None,
+        **Organiser.of(game.organiser)._asdict(),
         "created_at": game.created_at,
         "started_at": game.started_at,
         "finished_at": game.finished_at,

@@ -14,8 +14,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from dominoes_service.celery import QUEUES_BY_WORKER
-from games.messages import redis_client
 from games.models import Game
+from games.notify import redis_client
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 

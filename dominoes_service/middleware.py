@@ -5,7 +5,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service.api import problems
 
 API_ROOT = "/api/"

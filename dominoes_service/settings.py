@@ -16,6 +16,8 @@ METRICS_TOKEN = env.text("DOMINOES_METRICS_TOKEN")
 HOUSE_LADDER_GAMES = env.number("DOMINOES_HOUSE_LADDER_GAMES", 32)
 MAX_QUEUED_REQUESTS = env.number("DOMINOES_MAX_QUEUED_REQUESTS", 2000)
 MAX_PARKED_POLLS = env.number("DOMINOES_MAX_PARKED_POLLS", 20_000)
+# Only the tests turn this off, because it would cover for wake-ups that are broken.
+FIND_LOST_WAKE_UPS = True
 
 _public = env.public_url()
 PUBLIC_URL = f"https://{_public.netloc.lower()}" if _public else ""

@@ -5,7 +5,7 @@ from django.views import defaults
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.renderers import TemplateHTMLRenderer
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service.api import problems
 from dominoes_service.middleware import API_ROOT
 

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
 
-from accounts.admin import ReadOnly
+from dominoes_base.admin import ListedFiltersOnly, ReadOnly
 from games.models import Game, Seat
 
 MOVES_SHOWN = 200
@@ -29,7 +29,7 @@ class SeatInline(ReadOnly, admin.TabularInline[Seat, Game]):
 
 
 @admin.register(Game)
-class GameAdmin(ReadOnly, admin.ModelAdmin[Game]):
+class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
     list_display = ["public_id", "variant", "status", "players", "turn", "organiser", "created_at"]
     list_filter = ["status", "variant"]
     search_fields = ["=public_id", "=seats__name"]
@@ -48,10 +48,6 @@ class GameAdmin(ReadOnly, admin.ModelAdmin[Game]):
         "finished_hands",
         "latest_moves",
     ]
-
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        # Django lets a query filter on any column, and `seed__startswith` would spell a seed out.
-        return lookup.removesuffix("__exact") in self.list_filter
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
         return super().get_queryset(request).prefetch_related("seats")

@@ -49,7 +49,7 @@ class Game(models.Model):
     seed = models.CharField(max_length=64)
     commitment = models.CharField(max_length=64)
     creator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
-    # Labels set by whoever arranged the game, such as "ladder:draw". Empty: friendly, and rated.
+    # An `Organiser`'s label, and why the game is not rated. Each is empty if there is none.
     organiser = models.CharField(max_length=80, blank=True, default="")
     unrated_reason = models.CharField(max_length=300, blank=True, default=FRIENDLY)
 

@@ -5,32 +5,33 @@ import time
 from celery import shared_task
 from django.conf import settings
 
-from games import messages, thinking
-from games.actions import duties, house
+from games import notify, thinking
+from games.actions import house
+from games.actions import sweep as due
 
 SCHEDULE = {"games.sweep": {"task": "games.sweep", "schedule": 0.4}}
 
-SEARCH_SHIFT_SECONDS = 1.0
-MOST_SEARCHES_ROUSED = 8
+SEARCH_RUN_SECONDS = 1.0
+MOST_SEARCHES_QUEUED = 8
 
 
 @shared_task(name="games.sweep")
 def sweep() -> None:
-    for task, public_id, turn in duties.claim_due():
-        messages.enqueue_or_run(task, public_id, turn)
-    for _ in range(house.awaiting_search()[:MOST_SEARCHES_ROUSED].count()):
-        if not messages.enqueue_or_run("games.search", expires=SEARCH_SHIFT_SECONDS):
+    for task, public_id, turn in due.claim_due():
+        notify.enqueue_or_run(task, public_id, turn)
+    for _ in range(house.awaiting_search()[:MOST_SEARCHES_QUEUED].count()):
+        if not notify.enqueue_or_run("games.search", expires=SEARCH_RUN_SECONDS):
             break
 
 
 @shared_task(name="games.time_out")
 def time_out(public_id: str, turn: int) -> None:
-    duties.time_out(public_id, turn)
+    due.time_out(public_id, turn)
 
 
 @shared_task(name="games.run_automatic")
 def run_automatic(public_id: str, turn: int) -> None:
-    duties.run_automatic(public_id, turn)
+    due.run_automatic(public_id, turn)
 
 
 @shared_task(name="games.house_turn")
@@ -41,7 +42,7 @@ def house_turn(public_id: str, turn: int) -> None:
 @shared_task(name="games.search")
 def search() -> None:
     """The message names no game: the database knows which should go first."""
-    decide = thinking.decide if settings.REDIS_URL else thinking.decide_apart
-    shift_ends = time.monotonic() + SEARCH_SHIFT_SECONDS
-    while house.search_next(decide) and time.monotonic() < shift_ends:
+    decide = thinking.decide if settings.REDIS_URL else thinking.decide_in_child
+    run_ends = time.monotonic() + SEARCH_RUN_SECONDS
+    while house.search_next(decide) and time.monotonic() < run_ends:
         pass

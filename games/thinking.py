@@ -28,7 +28,7 @@ def decide(bot: str, view: engine.View) -> Decision:
     return Decision(str(move), time.thread_time() - started)
 
 
-def decide_apart(bot: str, view: engine.View) -> Decision:
+def decide_in_child(bot: str, view: engine.View) -> Decision:
     """In another process, so that a search does not hold this one's GIL."""
     try:
         return _pool().submit(decide, bot, view).result()

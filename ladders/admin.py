@@ -6,9 +6,10 @@ from django.contrib.admin.helpers import ActionForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.admin import PlayerAdmin, ReadOnly
+from accounts.admin import PlayerAdmin
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.admin import ListedFiltersOnly, ReadOnly
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
 from ladders import actions, queries
@@ -90,17 +91,13 @@ class VoidForm(ActionForm):
 
 
 @admin.register(LadderGame)
-class LadderGameAdmin(ReadOnly, admin.ModelAdmin[LadderGame]):
+class LadderGameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[LadderGame]):
     list_display = fields = ("game", "ladder", "counted", "settled_at", "void_reason")
     list_filter = ["ladder", "counted"]
     search_fields = ["=game__public_id", "=game__seats__name"]
     show_full_result_count = False
     action_form = VoidForm
     actions = ["void", "restore"]
-
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        # Its key is the game, and early Django 5.2 lets `pk__seed__startswith` spell a seed out.
-        return lookup in ("ladder__id__exact", "counted__exact")
 
     def has_void_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("ladders.change_laddergame")

@@ -8,10 +8,10 @@ from accounts.models import MAX_VERSION_LENGTH, Player, User
 from dominoes_kit import engine
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
 from games.models import MAX_SEATS, Game
+from games.organisers import Organiser
 from ladders.comparisons import NO_PARTNER
 from ladders.scale import PROVISIONAL_WIDTH, UNKNOWN, Estimate
 
-ORGANISER_PREFIX = "ladder:"
 MAX_SLUG_LENGTH = 50
 MAX_VOID_REASON_LENGTH = 200
 
@@ -64,7 +64,7 @@ class Ladder(models.Model):
 
     @property
     def organiser(self) -> str:
-        return ORGANISER_PREFIX + self.slug
+        return Organiser(ladder=self.slug).label
 
 
 class Entry(models.Model):

@@ -8,10 +8,11 @@ from celery import shared_task
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
-from games import messages
-from games.locks import single_flight
+from dominoes_base.locks import single_flight
+from games import notify
+from games.organisers import Organiser
 from ladders.actions import matchmaking, moderation, settling
-from ladders.models import ORGANISER_PREFIX, Ladder
+from ladders.models import Ladder
 
 logger = logging.getLogger(__name__)
 
@@ -46,8 +47,8 @@ def follow_bans() -> None:
 
 
 def queue_settling(organiser: str, **_: Any) -> None:
-    if organiser.startswith(ORGANISER_PREFIX):
-        messages.enqueue("ladders.settle", expires=_PERIODS["ladders.settle"])
+    if Organiser.of(organiser).ladder:
+        notify.enqueue("ladders.settle", expires=_PERIODS["ladders.settle"])
 
 
 def _for_each(ladders: QuerySet[Ladder], work: Callable[[Ladder], object], name: str) -> None:

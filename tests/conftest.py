@@ -1,6 +1,7 @@
 """Tests use SQLite, or with DOMINOES_TEST_DATABASE=postgres a throwaway PostgreSQL. `make test` does both."""
 
 import os
+from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -13,6 +14,10 @@ from tests.support.servers import Postgres
 from tests.support.service import embedded_service, full_service
 
 ON_POSTGRES = os.environ.get("DOMINOES_TEST_DATABASE") == "postgres"
+SHARED = {
+    "DJANGO_SETTINGS_MODULE": "tests.support.shared_settings",
+    "PYTHONPATH": str(Path(__file__).parents[1]),
+}
 
 
 def _uses_database(item):
@@ -60,7 +65,7 @@ def new_bot(house):
 @pytest.fixture(scope="session")
 def service():
     """The embedded service in a process of its own, shared by the session: use fresh names."""
-    with embedded_service() as running:
+    with embedded_service(**SHARED) as running:
         yield running
 
 
@@ -68,7 +73,7 @@ def service():
 def pg_service():
     """The same, on PostgreSQL and Redis with separate workers."""
     need_postgres_and_redis()
-    with full_service("--processes", "2") as running:
+    with full_service("--processes", "2", **SHARED) as running:
         yield running
 
 

@@ -11,9 +11,9 @@ from accounts.models import Player
 from dominoes_kit import engine
 from games.clocks import BOT_CLOCK, WEEK
 from games.models import Game
+from games.organisers import Organiser
 from tournaments.formats import FORMATS, MAX_ENTRANTS, Format
 
-ORGANISER_PREFIX = "tournament:"
 MAX_NAME_LENGTH = 64
 MAX_REASON_LENGTH = 500
 
@@ -140,7 +140,7 @@ class Tournament(models.Model):
 
     @property
     def organiser(self) -> str:
-        return ORGANISER_PREFIX + self.slug
+        return Organiser(tournament=self.slug).label
 
     @property
     def is_under_way(self) -> bool:

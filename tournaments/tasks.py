@@ -5,10 +5,10 @@ from typing import Any
 
 from celery import shared_task
 
-from games import messages
-from games.locks import single_flight
+from dominoes_base.locks import single_flight
+from games import notify
+from games.organisers import Organiser
 from tournaments import actions, queries
-from tournaments.models import ORGANISER_PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -34,5 +34,5 @@ def advance(slug: str) -> None:
 
 
 def on_game_ended(organiser: str, **_: Any) -> None:
-    if organiser.startswith(ORGANISER_PREFIX):
-        messages.enqueue("tournaments.advance", organiser.removeprefix(ORGANISER_PREFIX))
+    if slug := Organiser.of(organiser).tournament:
+        notify.enqueue("tournaments.advance", slug)

@@ -14,23 +14,23 @@ from rest_framework.views import APIView
 from accounts import actions
 from accounts.models import MAX_CAPACITY, MAX_VERSION_LENGTH, Player
 from accounts.queries import bots_of, get_player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service.api.auth import IsAccount, IsPlayer, Reading, account, caller
-from dominoes_service.api.reading import Shape, StrictShape, read_body, read_query
+from dominoes_service.api.validation import Serializer, StrictSerializer, read_body, read_query
 from games.actions import delete_bot
 
 
-class Credentials(Shape):
+class Credentials(Serializer):
     username = serializers.CharField(max_length=100)
     password = serializers.CharField(max_length=1000, trim_whitespace=False)
 
 
-class NewAccount(Shape):
+class NewAccount(Serializer):
     username = serializers.CharField()
     key = serializers.CharField(help_text="Shown this once.")
 
 
-class BotSettings(StrictShape):
+class BotSettings(StrictSerializer):
     capacity = serializers.IntegerField(min_value=1, max_value=MAX_CAPACITY, required=False)
     version = serializers.CharField(max_length=MAX_VERSION_LENGTH, allow_blank=True, required=False)
 
@@ -39,7 +39,7 @@ class BotToMake(BotSettings):
     name = serializers.CharField(max_length=100)
 
 
-class PlayerSerializer(Shape):
+class PlayerSerializer(Serializer):
     name = serializers.CharField()
     kind = serializers.ChoiceField(Player.Kind.values)
     owner = serializers.CharField(allow_null=True)
@@ -54,7 +54,7 @@ class NewBot(PlayerSerializer):
     key = serializers.CharField(help_text="Shown this once.")
 
 
-class PlayerFilter(Shape):
+class PlayerFilter(Serializer):
     kind = serializers.ChoiceField(Player.Kind.values, required=False)
 
 

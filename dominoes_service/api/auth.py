@@ -12,8 +12,8 @@ from rest_framework.request import Request
 from accounts.actions import refuse_banned
 from accounts.models import Player, User
 from accounts.queries import player_with_key
-from accounts.refusals import Refusal
-from dominoes_service.gate.visit import VISIT, Visit
+from dominoes_base.refusals import Refusal
+from dominoes_service.parking import STATE, RequestState
 
 KEY_TRUSTED_SECONDS = 0.5
 
@@ -47,20 +47,20 @@ class KeyAuthentication(BaseAuthentication):
         key = bearer_key(request)
         if not key:
             raise Refusal("unauthenticated", "Write the header as `Authorization: Bearer <key>`.")
-        player = _holder(key, request.META.get(VISIT))
+        player = _holder(key, request.META.get(STATE))
         if player is None:
             raise Refusal("unauthenticated", "That key is unknown or revoked. Check it, or make a new one.")
         is_person = player.kind == Player.Kind.PERSON
         return SimpleLazyObject(lambda: player.owner) if is_person else AnonymousUser(), player
 
 
-def _holder(key: str, visit: Visit | None) -> Player | None:
+def _holder(key: str, state: RequestState | None) -> Player | None:
     """A poll that was parked for more than a moment has its key checked again."""
-    if visit is None:
+    if state is None:
         return player_with_key(key)
-    if time.monotonic() > visit.key_checked_at + KEY_TRUSTED_SECONDS:
-        visit.key_holder, visit.key_checked_at = player_with_key(key), time.monotonic()
-    return visit.key_holder
+    if time.monotonic() > state.key_checked_at + KEY_TRUSTED_SECONDS:
+        state.key_holder, state.key_checked_at = player_with_key(key), time.monotonic()
+    return state.key_holder
 
 
 class SiteAuthentication(SessionAuthentication):

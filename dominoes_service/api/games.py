@@ -16,18 +16,19 @@ from rest_framework.views import APIView
 
 from accounts import limits
 from accounts.queries import get_player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from dominoes_service.api import replies
 from dominoes_service.api.auth import IsPlayer, Reading, caller, caller_id
 from dominoes_service.api.codec import to_json
 from dominoes_service.api.paging import Paging, only_page
-from dominoes_service.api.reading import AskedClock, Shape, StrictShape, read_body, read_query
-from dominoes_service.api.waiting import WaitField, park, parked, visit_of
+from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
+from dominoes_service.api.waiting import WaitField, park, parked, state_of
 from dominoes_service.documents import game_document, record_document, records_in_chunks
 from games import actions
-from games.messages import game_topic
 from games.models import Game
+from games.notify import game_topic
+from games.organisers import Organiser
 from games.queries import get_game, list_games, with_seats
 from ladders.queries import get_ladder
 from tournaments.queries import get_tournament
@@ -35,7 +36,7 @@ from tournaments.queries import get_tournament
 NDJSON = "application/x-ndjson"
 
 
-class GameToMake(StrictShape):
+class GameToMake(StrictSerializer):
     variant = serializers.CharField(max_length=100)
     players = serializers.ListField(
         child=serializers.CharField(max_length=100, allow_null=True),
@@ -61,7 +62,7 @@ class KnownName(serializers.CharField):
             raise serializers.ValidationError(refusal.detail) from None
 
 
-class Selection(Shape):
+class Selection(Serializer):
     variant = serializers.CharField(required=False)
     player = serializers.CharField(required=False)
     ladder = serializers.CharField(required=False)
@@ -76,10 +77,10 @@ class Selection(Shape):
             raise serializers.ValidationError(error.errors["variant"]) from None
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        events = [f"{kind}:{attrs.pop(kind).lower()}" for kind in ("ladder", "tournament") if kind in attrs]
-        if len(events) > 1:
+        slugs = {kind: attrs.pop(kind).lower() for kind in Organiser._fields if kind in attrs}
+        if len(slugs) > 1:
             raise serializers.ValidationError({"tournament": ["Give a ladder or a tournament, not both."]})
-        return attrs | {"organiser": events[0] if events else None}
+        return attrs | {"organiser": Organiser(**slugs).label or None}
 
 
 class ExportFilter(Selection):
@@ -93,7 +94,7 @@ class GameFilter(Selection):
     open_seat = serializers.BooleanField(required=False, help_text="Has a seat that anyone may take.")
 
 
-class Watch(Shape):
+class Watch(Serializer):
     after = serializers.IntegerField(required=False, help_text="Wait until `turn` is past this.")
     status = serializers.ChoiceField(
         Game.Status.values, required=False, help_text="The status last seen: any other ends the wait."
@@ -127,13 +128,13 @@ class OneGame(APIView):
 
     @extend_schema(summary="A game, now or when it changes", parameters=[Watch], responses=replies.Game)
     def get(self, request: Request, id: str) -> HttpResponseBase:
-        query, visit = read_query(Watch, request), visit_of(request)
+        query, state = read_query(Watch, request), state_of(request)
         if query["wait"]:
-            visit.listen(game_topic(id))
+            state.listen(game_topic(id))
         game = get_game(id)
-        if visit.memo is None:
-            visit.memo = query.get("after", game.turn), query.get("status", game.status)
-        after, status = visit.memo
+        if state.memo is None:
+            state.memo = query.get("after", game.turn), query.get("status", game.status)
+        after, status = state.memo
         if not game.is_over and game.turn <= after and game.status == status and park(request, query["wait"]):
             return parked()
         return _game(request, game)

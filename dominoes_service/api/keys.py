@@ -15,15 +15,15 @@ from accounts import actions
 from accounts.models import ApiKey, Player
 from dominoes_service.api.accounts import Credentials, managed_bot
 from dominoes_service.api.auth import IsAccount, caller
-from dominoes_service.api.reading import Shape, read_body
+from dominoes_service.api.validation import Serializer, read_body
 
 
-class Key(Shape):
+class Key(Serializer):
     id = serializers.CharField(source="public_id", help_text="The key starts with `dom_` and this.")
     created_at = serializers.DateTimeField()
 
 
-class NewKey(Shape):
+class NewKey(Serializer):
     id = serializers.CharField()
     key = serializers.CharField(help_text="Shown this once.")
 

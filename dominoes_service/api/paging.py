@@ -7,7 +7,7 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 
 
 class Paging(CursorPagination):

@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service.api.codec import to_json
 
 logger = logging.getLogger(__name__)
@@ -74,11 +74,7 @@ def invalid(error: exceptions.ValidationError) -> Refusal:
 
 def database_is_down(error: Exception) -> Refusal:
     logger.warning("The database failed a request.", exc_info=error)
-    return unavailable("The service cannot reach its database.")
-
-
-def unavailable(cause: str) -> Refusal:
-    return Refusal("unavailable", f"{cause} Try again; no clock is charged for this.", retry_after=1)
+    return Refusal.unavailable("The service cannot reach its database.")
 
 
 @csrf_exempt

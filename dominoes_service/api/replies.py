@@ -13,7 +13,7 @@ from rest_framework.serializers import (
     ListField,
 )
 
-from dominoes_service.api.reading import Shape
+from dominoes_service.api.validation import Serializer
 from games import models
 
 
@@ -25,20 +25,20 @@ def _numbers(**kwargs: Any) -> ListField:
     return ListField(child=IntegerField(), **kwargs)
 
 
-class Variant(Shape):
+class Variant(Serializer):
     name = CharField()
     players = _numbers(help_text="The table sizes.")
     summary = CharField()
     options = DictField(help_text="The options that a game may set.")
 
 
-class Clock(Shape):
+class Clock(Serializer):
     turn = FloatField()
     bank = FloatField()
     strikes = IntegerField()
 
 
-class Seat(Shape):
+class Seat(Serializer):
     player = CharField(allow_null=True, help_text="Null for an open seat.")
     side = IntegerField()
     bank = FloatField()
@@ -48,13 +48,13 @@ class Seat(Shape):
     version = CharField()
 
 
-class Result(Shape):
+class Result(Serializer):
     ending = ChoiceField(["target", "max_hands", "forfeit"])
     scores = _numbers(help_text="By side.")
     ranks = _numbers(help_text="By side.")
 
 
-class HandResult(Shape):
+class HandResult(Serializer):
     ending = ChoiceField(["domino", "blocked", "stopped"])
     winner = IntegerField(allow_null=True, help_text="A side.")
     pips = _numbers(help_text="By seat.")
@@ -62,7 +62,7 @@ class HandResult(Shape):
     scores = _numbers(help_text="By side, after the hand.")
 
 
-class MadeMove(Shape):
+class MadeMove(Serializer):
     turn = IntegerField()
     seat = IntegerField()
     move = CharField()
@@ -71,7 +71,7 @@ class MadeMove(Shape):
     by = ChoiceField(models.Move.By.values)
 
 
-class Table(Shape):
+class Table(Serializer):
     opening = CharField(allow_null=True)
     left = _texts(required=False)
     right = _texts(required=False)
@@ -79,7 +79,7 @@ class Table(Shape):
     down = _texts(required=False)
 
 
-class View(Shape):
+class View(Serializer):
     seat = IntegerField(allow_null=True, help_text="Null for a spectator.")
     to_move = IntegerField(allow_null=True)
     hand_number = IntegerField()
@@ -103,7 +103,7 @@ class View(Shape):
     moves = MadeMove(many=True)
 
 
-class Outline(Shape):
+class Outline(Serializer):
     id = CharField()
     status = ChoiceField(models.Game.Status.values)
     variant = CharField()
@@ -130,19 +130,19 @@ class Game(Outline):
     view = View(allow_null=True)
 
 
-class Deal(Shape):
+class Deal(Serializer):
     hands = ListField(child=_texts())
     boneyard = _texts()
 
 
-class Hand(Shape):
+class Hand(Serializer):
     number = IntegerField()
     deal = Deal(allow_null=True)
     moves = MadeMove(many=True)
     result = HandResult(allow_null=True)
 
 
-class Forfeit(Shape):
+class Forfeit(Serializer):
     turn = IntegerField()
     side = IntegerField()
     cause = ChoiceField(models.Seat.Cause.values)
@@ -154,20 +154,20 @@ class Record(Outline):
     hands = Hand(many=True)
 
 
-class FinishedGame(Shape):
+class FinishedGame(Serializer):
     id = CharField()
     side = IntegerField()
     result = Result()
 
 
-class Inbox(Shape):
+class Inbox(Serializer):
     turns = Game(many=True, help_text="Where it is the caller's turn, least time left first.")
     playing = _texts()
     invitations = _texts()
     finished = FinishedGame(many=True, help_text="Of the last five minutes, newest first, 100 at most.")
 
 
-class MoveOutcome(Shape):
+class MoveOutcome(Serializer):
     game = CharField(allow_null=True)
     turn = IntegerField(allow_null=True)
     ok = BooleanField()

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.views import SpectacularAPIView
 
-from accounts.refusals import STATUS_BY_CODE
+from dominoes_base.refusals import STATUS_BY_CODE
 from dominoes_service.api.codec import Renderer
 from dominoes_service.api.problems import PROBLEM_JSON
 

@@ -13,17 +13,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service import metrics
 from dominoes_service.api import problems, replies
 from dominoes_service.api.auth import caller
-from dominoes_service.api.reading import Shape, read, read_body, read_query
-from dominoes_service.api.waiting import WaitField, park, parked, visit_of
+from dominoes_service.api.validation import Serializer, read, read_body, read_query
+from dominoes_service.api.waiting import WaitField, park, parked, state_of
 from dominoes_service.documents import Document, game_document
 from games.actions import Attempt, Played, play
+from games.actions.flags import mark_news_told
 from games.actions.playing import require_seat
-from games.actions.stamps import mark_news_told
-from games.messages import player_topic
+from games.notify import player_topic
 from games.queries import get_game, inbox
 
 MOST_MOVES = 100
@@ -33,7 +33,7 @@ _PLAIN_MOVE = re.compile(r"[\w@-]{1,9}", re.ASCII)
 _SKIPPED_TURN = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,9})\s*")
 
 
-class OneMove(Shape):
+class OneMove(Serializer):
     turn = serializers.IntegerField(
         required=False, allow_null=True, min_value=0, max_value=LAST_TURN, help_text="Left out: the current."
     )
@@ -63,7 +63,7 @@ class SkipField(serializers.Field[Any, Any, Any, Any]):
         raise serializers.ValidationError("Write each turn to leave out as <game>:<turn>.")
 
 
-class Poll(Shape):
+class Poll(Serializer):
     wait = WaitField()
     skip = SkipField(required=False, help_text="Turns, as `<game>:<turn>`, that you are thinking about.")
     seeking = serializers.BooleanField(default=True, help_text="Count as being there for ladder games.")
@@ -91,19 +91,19 @@ class Moves(APIView):
 class Turns(APIView):
     @extend_schema(summary="The inbox: every turn that is due", parameters=[Poll], responses=replies.Inbox)
     def get(self, request: Request) -> HttpResponseBase:
-        visit = visit_of(request)
-        if visit.memo is None:
-            visit.memo = read_query(Poll, request)
-        document = _inbox(request, visit.memo)
+        state = state_of(request)
+        if state.memo is None:
+            state.memo = read_query(Poll, request)
+        document = _inbox(request, state.memo)
         return parked() if document is None else Response(document)
 
     @extend_schema(summary="Make moves and get the inbox", request=Batch, responses=replies.InboxWithResults)
     def post(self, request: Request) -> HttpResponseBase:
-        visit = visit_of(request)
-        if visit.memo is None:  # The moves are made once, however often the request is woken.
+        state = state_of(request)
+        if state.memo is None:  # The moves are made once, however often the request is woken.
             poll = read_body(Batch, request)
-            visit.memo = poll, _play_batch(request, poll.pop("moves", []))
-        poll, results = visit.memo
+            state.memo = poll, _play_batch(request, poll.pop("moves", []))
+        poll, results = state.memo
         if not all(result["ok"] for result in results):
             poll["wait"] = 0
         try:
@@ -118,12 +118,12 @@ class Turns(APIView):
 
 def _inbox(request: Request, poll: dict[str, Any]) -> Document | None:
     """None if the request has been parked."""
-    player_id, visit = caller(request).pk, visit_of(request)
+    player_id, state = caller(request).pk, state_of(request)
     if poll["seeking"]:
-        visit.seek(player_id)
+        state.seek(player_id)
     if poll["wait"]:
-        visit.listen(player_topic(player_id))
-    seen = inbox.glance(player_id, poll.get("skip", ()), timezone.now())
+        state.listen(player_topic(player_id))
+    seen = inbox.summarise(player_id, poll.get("skip", ()), timezone.now())
     if not (seen.due or seen.has_recent_news) and park(request, poll["wait"]):
         return None
     mark_news_told(seen.seats_with_news)
@@ -139,7 +139,7 @@ def _inbox(request: Request, poll: dict[str, Any]) -> Document | None:
 
 
 def _play(request: Request, attempts: Sequence[Attempt]) -> list[Played | Refusal]:
-    outcomes = play(caller(request).pk, attempts, visit_of(request).arrived_at)
+    outcomes = play(caller(request).pk, attempts, state_of(request).arrived_at)
     metrics.MOVES.inc(sum(isinstance(outcome, Played) and not outcome.is_resend for outcome in outcomes))
     return outcomes
 

@@ -6,10 +6,10 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_service import metrics
 from dominoes_service.api import problems
-from dominoes_service.gate.exchange import Reply
+from dominoes_service.gate.http import Reply
 
 OK = Reply(200, [("Content-Type", "application/json")], b'{"status":"ok"}')
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from celery.beat import Service
 
-from dominoes_service.celery import StandInScheduler, app, create_app
+from dominoes_service.celery import FallbackScheduler, app, create_app
 from dominoes_service.running.sizing import search_processes
 from games.thinking import stop_thinking
 
@@ -32,7 +32,7 @@ def workers_in_this_process() -> Iterator[None]:
             without_heartbeat=True,
         )
         threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
-    beat = Service(app, scheduler_cls=StandInScheduler)
+    beat = Service(app, scheduler_cls=FallbackScheduler)
     threading.Thread(target=beat.start, name="beat", daemon=True).start()
     try:
         yield

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from accounts.actions import FIRST_ADMIN, create_first_admin, create_house_bots
-from games.locks import single_flight
+from dominoes_base.locks import single_flight
 from ladders.actions import create_default_ladders
 
 

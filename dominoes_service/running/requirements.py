@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 
-from games.messages import redis_client
+from games.notify import redis_client
 
 
 def require_redis() -> None:

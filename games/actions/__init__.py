@@ -1,15 +1,10 @@
+from games.actions.arranging import Booking, arrange_game, arrange_games
+from games.actions.capacity import release_seats, reserve_seats
 from games.actions.endings import abort, decline, delete_bot, resign
+from games.actions.flags import mark_unrated
+from games.actions.friendly import create_game
 from games.actions.playing import Attempt, Played, play
-from games.actions.seating import (
-    Booking,
-    arrange_game,
-    arrange_games,
-    create_game,
-    join,
-    release_seats,
-    reserve_seats,
-)
-from games.actions.stamps import mark_unrated
+from games.actions.seating import join
 
 __all__ = [
     "Attempt",

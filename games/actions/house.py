@@ -10,8 +10,8 @@ from django.utils import timezone
 from accounts import limits
 from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
-from games.actions.duties import LEASE, unleased
 from games.actions.playing import Attempt, play
+from games.actions.sweep import LEASE, unleased
 from games.models import Game
 from games.queries import find_game
 from games.thinking import Decision, decide

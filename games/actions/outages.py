@@ -9,7 +9,7 @@ from django.db.models import F, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from games.locks import hold_while_connected, is_held_elsewhere
+from dominoes_base.locks import hold_while_connected, is_held_elsewhere
 from games.models import Game, Heartbeat
 
 logger = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
-from games.actions.ledger import Ledger, changing
+from games.actions.transaction import GameTransaction, locked_games
 from games.models import Game, Move, Seat
 from games.queries.uptime import charged_until, missed_by_own_fault
 
@@ -31,10 +31,10 @@ def play(player_id: int, attempts: Sequence[Attempt], arrived_at: datetime) -> l
     """Judge each move by itself, and commit all that stand in one transaction."""
     outcomes: list[Played | Refusal] = []
     if attempts:
-        with changing(*{attempt.game for attempt in attempts}) as ledger:
+        with locked_games(*{attempt.game for attempt in attempts}) as txn:
             for attempt in attempts:
                 try:
-                    outcomes.append(_judge(ledger, player_id, attempt, arrived_at))
+                    outcomes.append(_judge(txn, player_id, attempt, arrived_at))
                 except Refusal as refusal:
                     outcomes.append(refusal)
     return outcomes
@@ -51,9 +51,9 @@ def game_over() -> Refusal:
     return Refusal("game_over", "This game is over.")
 
 
-def _judge(ledger: Ledger, player_id: int, attempt: Attempt, arrived_at: datetime) -> Played:
+def _judge(txn: GameTransaction, player_id: int, attempt: Attempt, arrived_at: datetime) -> Played:
     """The order of these checks is part of the API."""
-    game = ledger.game(attempt.game)
+    game = txn.game(attempt.game)
     require_seat(game, player_id)
     try:
         written = engine.read_move(attempt.move)
@@ -63,7 +63,7 @@ def _judge(ledger: Ledger, player_id: int, attempt: Attempt, arrived_at: datetim
         why = "was aborted before it began" if game.is_over else "begins when every seat is taken"
         raise Refusal("wrong_state", f"This game {why}.")
     turn = game.turn if attempt.turn is None else attempt.turn
-    if turn < game.turn and _was_made(ledger, game, turn, player_id, str(written)):
+    if turn < game.turn and _was_made(txn, game, turn, player_id, str(written)):
         return Played(game, turn, is_resend=True)
     if game.to_move is None or game.deadline is None:
         raise game_over()
@@ -76,7 +76,7 @@ def _judge(ledger: Ledger, player_id: int, attempt: Attempt, arrived_at: datetim
         raise Refusal("not_your_turn", "Your side has forfeited, and the server makes its moves.")
     on_the_clock = not game.duty
     if on_the_clock and missed_by_own_fault(game.deadline, arrived_at):
-        ledger.time_out(game, seat)
+        txn.time_out(game, seat)
         if game.is_over:
             raise Refusal("game_over", "Your time ran out for the last time, and the game is over.")
         raise Refusal("stale_turn", f"Your time for turn {turn} ran out before this move arrived.")
@@ -84,14 +84,14 @@ def _judge(ledger: Ledger, player_id: int, attempt: Attempt, arrived_at: datetim
     if on_the_clock and seat.bank and (game.deadline - arrived_at).total_seconds() < seat.bank:
         time_left = (game.deadline - charged_until(arrived_at)).total_seconds()
         seat.bank = min(seat.bank, max(0.0, time_left))
-        ledger.touch(game, seat)
-    ledger.move(game, move, Move.By.PLAYER, sent=str(written))
-    ledger.hand_over(game)
+        txn.touch(game, seat)
+    txn.move(game, move, Move.By.PLAYER, sent=str(written))
+    txn.hand_over(game)
     return Played(game, turn)
 
 
-def _was_made(ledger: Ledger, game: Game, turn: int, player_id: int, written: str) -> bool:
-    made = ledger.moves.get((game.pk, turn)) or Move.objects.filter(game=game, turn=turn).first()
+def _was_made(txn: GameTransaction, game: Game, turn: int, player_id: int, written: str) -> bool:
+    made = txn.moves.get((game.pk, turn)) or Move.objects.filter(game=game, turn=turn).first()
     return (
         made is not None
         and made.by == Move.By.PLAYER

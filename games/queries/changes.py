@@ -3,8 +3,8 @@ from datetime import datetime, timedelta
 from django.db.models import F, Q
 from django.utils import timezone
 
-from games.messages import game_topic, player_topic
 from games.models import Game, Seat
+from games.notify import game_topic, player_topic
 
 # A change is stamped before it commits, so each look goes back further than the one before.
 SLOWEST_COMMIT = timedelta(seconds=3)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from accounts import rows
+from dominoes_base import sql
 from games.models import Game
 from games.queries.loading import games_by_id
 
@@ -36,7 +36,7 @@ class Finished(NamedTuple):
 
 
 @dataclass
-class Glance:
+class InboxSummary:
     """The inbox in outline: enough to decide whether a poll should wait."""
 
     due: list[int] = field(default_factory=list)
@@ -46,9 +46,9 @@ class Glance:
     has_recent_news: bool = False
 
 
-def glance(player_id: int, skip: Collection[tuple[str, int]], now: datetime) -> Glance:
-    seen = Glance()
-    found = rows.read(_LIVE_OR_NEWS, rows.timestamp(now - RECENT), player_id)
+def summarise(player_id: int, skip: Collection[tuple[str, int]], now: datetime) -> InboxSummary:
+    seen = InboxSummary()
+    found = sql.read(_LIVE_OR_NEWS, sql.timestamp(now - RECENT), player_id)
     for seat_id, news, taken, game_id, public_id, status, turn, is_due, is_recent in found:
         if news:
             seen.seats_with_news.append(seat_id)
@@ -73,5 +73,5 @@ def due_games(player_id: int, ids: Collection[int]) -> list[Game]:
 
 
 def recently_finished(player_id: int, now: datetime) -> list[Finished]:
-    found = rows.read(_FINISHED, player_id, rows.timestamp(now - RECENT))
+    found = sql.read(_FINISHED, player_id, sql.timestamp(now - RECENT))
     return [Finished(public_id, side, orjson.loads(result)) for public_id, side, result in found]

@@ -9,13 +9,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from accounts import rows
 from accounts.names import name_key
-from accounts.refusals import Refusal
+from dominoes_base import sql
+from dominoes_base.refusals import Refusal
 from games.models import Game, Seat
 
-GAMES = rows.Rows(Game)
-SEATS = rows.Rows(Seat)
+GAMES = sql.Rows(Game)
+SEATS = sql.Rows(Seat)
 
 _JOINED = f"""
     SELECT {GAMES.columns("g")}, {SEATS.columns("s")}
@@ -38,7 +38,7 @@ def no_such_game() -> Refusal:
 
 
 def find_game(public_id: str) -> Game | None:
-    return next(iter(_seated(rows.read(_BY_PUBLIC_ID, public_id))), None)
+    return next(iter(_seated(sql.read(_BY_PUBLIC_ID, public_id))), None)
 
 
 def get_game(public_id: str) -> Game:
@@ -48,12 +48,12 @@ def get_game(public_id: str) -> Game:
 
 
 def games_by_id(ids: Collection[int]) -> list[Game]:
-    return _seated(rows.read(_BY_ID, list(ids))) if ids else []
+    return _seated(sql.read(_BY_ID, list(ids))) if ids else []
 
 
 def lock_games(public_ids: Collection[str]) -> list[Game]:
     """In order of id, so that two batches over the same games cannot deadlock."""
-    found = rows.read(_LOCKED, list(public_ids))
+    found = sql.read(_LOCKED, list(public_ids))
     games = _seated(found)
     # After a wait for a lock, PostgreSQL reads the game afresh but not what is joined to it.
     overtaken = {row[0] for row in found if not row[-1]}
@@ -66,7 +66,7 @@ def with_seats(games: Iterable[Game]) -> list[Game]:
     games = list(games)
     seats = defaultdict(list)
     if games:
-        for seat in SEATS.build(rows.read(_SEATS_OF, [game.pk for game in games])):
+        for seat in SEATS.build(sql.read(_SEATS_OF, [game.pk for game in games])):
             seats[seat.game_id].append(seat)
     for game in games:
         game.seating = seats[game.pk]

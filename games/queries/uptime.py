@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import Min
 
-from games.messages import SENDER
 from games.models import Heartbeat
+from games.notify import SENDER
 
 BEAT_SECONDS = 0.25
 MISSED_BEATS = timedelta(seconds=3 * BEAT_SECONDS)

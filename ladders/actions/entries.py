@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import rows
 from accounts.actions import refuse_banned
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base import sql
+from dominoes_base.refusals import Refusal
 from games.models import Game, Move, Seat
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Entry, Ladder, Presence
@@ -52,7 +52,7 @@ def mark_seeking(player_ids: Collection[int]) -> None:
     """These players are asking for games now. Those who never entered a ladder cost no write."""
     if player_ids:
         with transaction.atomic():
-            rows.read(_MARK_SEEKING, rows.timestamp(timezone.now()), list(player_ids))
+            sql.read(_MARK_SEEKING, sql.timestamp(timezone.now()), list(player_ids))
 
 
 def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
-from games.actions.seating import checked_rules
+from games.actions.friendly import checked_rules
 from ladders.models import MAX_SLUG_LENGTH, Ladder
 from ladders.queries.ladders import SLUG_PATTERN
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Player
-from accounts.rows import revision, write
+from dominoes_base.sql import bulk_update, write
 from games.actions import Booking, arrange_games
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Entry, Ladder, LadderGame
@@ -87,7 +87,7 @@ def _remember(
             served.append(entry)
         if seeker.seats:
             waiting.append(entry.pk)
-    write(revision(Entry, served, ["recent_owners", "served_at", "waiting_since"]))
+    write(bulk_update(Entry, served, ["recent_owners", "served_at", "waiting_since"]))
     Entry.objects.filter(pk__in=waiting, waiting_since=None).update(waiting_since=now)
     gone = Entry.objects.filter(ladder__in=ladders, waiting_since__isnull=False).exclude(pk__in=waiting)
     gone.update(waiting_since=None)

@@ -5,7 +5,7 @@ from django.db.models import F
 
 from accounts.actions import set_banned
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.actions import mark_unrated
 from games.models import Game, Seat
 from ladders.actions.ladders import lock_ladders

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.models import Player
-from accounts.rows import revision, write
+from dominoes_base.sql import bulk_update, write
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Ladder, Rating, RatingPoint
 from ladders.queries.totals import totals_of
@@ -28,7 +28,7 @@ def refit(ladder: Ladder) -> None:
         (ladder,) = lock_ladders([ladder.pk])
         house = Player.objects.get(name_key=ANCHOR_NAME)
         anchor, _ = ladder.ratings.get_or_create(player=house, version=house.version)
-    # Results that arrive from here on raise the revision again, and so get a fit of their own.
+    # Results that arrive from here on raise the bulk_update again, and so get a fit of their own.
     ratings = list(ladder.ratings.select_related("player"))
     competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
     estimates = fit(
@@ -55,7 +55,7 @@ def refit(ladder: Ladder) -> None:
                 )
     with transaction.atomic():
         lock_ladders([ladder.pk])
-        write(revision(Rating, changed, ["rating", "low", "high", "games", "charted_games", "charted_at"]))
+        write(bulk_update(Rating, changed, ["rating", "low", "high", "games", "charted_games", "charted_at"]))
         RatingPoint.objects.bulk_create(points)
         Ladder.objects.filter(pk=ladder.pk).update(fitted_revision=ladder.totals_revision)
 

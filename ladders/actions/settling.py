@@ -14,7 +14,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.models import Player
-from accounts.rows import revision, write
+from dominoes_base.sql import bulk_update, write
 from games.actions import mark_unrated
 from games.models import Game, Seat
 from games.queries import games_by_id
@@ -142,7 +142,7 @@ class _Tally:
             return
         _increase(Total, ladder, Lineup._fields, self._totals)
         _increase(OwnerPair, ladder, ("owner_id", "rival_id"), self._owner_pairs)
-        write(revision(Rating, list(self._changed), ["counted_games", "last_played_at"]))
+        write(bulk_update(Rating, list(self._changed), ["counted_games", "last_played_at"]))
         Ladder.objects.filter(pk=ladder.pk).update(totals_revision=F("totals_revision") + 1)
 
 
@@ -161,5 +161,5 @@ def _increase(model: type[M], ladder: Ladder, key_fields: Sequence[str], changes
             setattr(row, field, getattr(row, field) + change)
         rows.append(row)
     counters = sorted({field for counts in changes.values() for field in counts})
-    write(revision(model, [row for row in rows if row.pk], counters))
+    write(bulk_update(model, [row for row in rows if row.pk], counters))
     table.bulk_create([row for row in rows if not row.pk])

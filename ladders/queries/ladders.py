@@ -6,7 +6,7 @@ from collections.abc import Collection
 from django.db.models import F, QuerySet
 
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from ladders.models import MAX_SLUG_LENGTH, Entry, Ladder, Rating
 

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit.records import check_record
 from games import actions
-from games.actions import duties
+from games.actions.sweep import claim_due, time_out
 from games.models import Game, Move
 from tests.support.playing import (
     Duel,
@@ -80,20 +80,20 @@ def test_a_move_is_judged_by_when_it_arrived_not_by_how_long_it_queued(duel):
 def test_a_timeout_delivered_twice_strikes_once(duel):
     set_time_left(duel.id, -1)
     service_is_up()
-    ((_, game, turn),) = duties.claim_due()
-    assert duties.claim_due() == []
-    duties.time_out(game, turn)
+    ((_, game, turn),) = claim_due()
+    assert claim_due() == []
+    time_out(game, turn)
     set_time_left(duel.id, -1)
-    duties.time_out(game, turn)
+    time_out(game, turn)
     assert sum(seat.strikes for seat in duel.game.seating) == 1
 
 
 def test_a_timeout_whose_task_was_lost_is_claimed_again_after_its_lease(duel):
     set_time_left(duel.id, -1)
     service_is_up()
-    claimed = duties.claim_due()
+    claimed = claim_due()
     Game.objects.update(leased_until=timezone.now())
-    assert duties.claim_due() == claimed != []
+    assert claim_due() == claimed != []
 
 
 def test_a_house_bot_is_never_struck(ada):

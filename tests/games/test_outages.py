@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from games.actions import Attempt, Played, play
 from games.actions.outages import beat
-from games.messages import SENDER
 from games.models import Game, Heartbeat
+from games.notify import SENDER
 from tests.support.playing import service_is_up, set_time_left, sweep
 
 

@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 
 from dominoes_kit import engine
-from games.actions import duties
-from games.actions.ledger import changing
+from games.actions.sweep import time_out
+from games.actions.transaction import locked_games
 from games.models import Move, Seat
 from tests.support.api import Api
 from tests.support.playing import Duel, race, service_is_up, set_time_left
@@ -47,7 +47,7 @@ def test_a_move_and_its_timeout_make_one_move_between_them(ada, bob):
         duel = Duel(ada, bob)
         set_time_left(duel.id, -1)
         service_is_up()
-        race(post(duel.mover, duel.moves, duel.next_move()), *[partial(duties.time_out, duel.id, 0)] * 2)
+        race(post(duel.mover, duel.moves, duel.next_move()), *[partial(time_out, duel.id, 0)] * 2)
         assert (duel.game.turn, sum(seat.strikes for seat in duel.game.seating)) == (1, 1)
 
 
@@ -73,10 +73,10 @@ def test_one_name_goes_to_one_of_those_who_race_for_it(new_person):
 
 def test_a_change_that_waited_for_the_lock_sees_the_seats_as_they_are_now(duel):
     def add_a_strike():
-        with changing(duel.id) as ledger:
-            game = ledger.game(duel.id)
+        with locked_games(duel.id) as txn:
+            game = txn.game(duel.id)
             game.seating[0].strikes += 1
-            ledger.touch(game, game.seating[0])
+            txn.touch(game, game.seating[0])
 
     race(*[add_a_strike] * 12)
     assert duel.game.seating[0].strikes == 12

@@ -14,7 +14,8 @@ import games.tasks  # noqa: F401  Registers the tasks.
 from dominoes_kit import engine
 from dominoes_kit.bots import BOTS
 from games import actions
-from games.actions import duties, house
+from games.actions import house
+from games.actions.sweep import claim_due
 from games.models import Game, Heartbeat
 from games.queries import get_game
 from games.thinking import Decision
@@ -35,7 +36,7 @@ def set_time_left(public_id, seconds):
 def sweep():
     """One sweep, with its tasks run here and the expert on a small budget. Says whether there was work."""
     Game.objects.exclude(leased_until=None).update(leased_until=None)
-    claimed = duties.claim_due()
+    claimed = claim_due()
     for task, public_id, turn in claimed:
         current_app.tasks[task](public_id, turn)
     return house.search_next(_hasty) or bool(claimed)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import psycopg
 import pytest
 
-from benchmarks import chaos_audit as audit
-from benchmarks.chaos_bots import playing
+from tests.support.chaos import audit
+from tests.support.chaos.bots import playing
 from tests.support.needs import need_postgres
 from tests.support.servers import Postgres, postgres_program, wait_until
 from tests.support.service import Service

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import chaos
+from tests.support.chaos import runs as chaos
 from tests.support.needs import need_postgres_and_redis
 
 pytestmark = pytest.mark.drill

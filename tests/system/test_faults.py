@@ -13,13 +13,13 @@ import pytest
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
-from benchmarks import chaos_audit as audit
-from benchmarks.chaos_bots import acknowledged_by, playing
 from dominoes_service.logs import LineFormatter
-from games import messages, tasks
+from games import notify, tasks
 from games.actions.outages import beat
 from games.models import Game, Heartbeat
 from games.queries.uptime import settled_at
+from tests.support.chaos import audit
+from tests.support.chaos.bots import acknowledged_by, playing
 from tests.support.needs import need_postgres_and_redis
 from tests.support.playing import Duel, service_is_up, set_time_left
 from tests.support.servers import family_of, is_alive, wait_until
@@ -204,7 +204,7 @@ def test_up_replaces_a_child_that_dies_and_leaves_none_behind_after_kill_9(full)
 
 
 def test_one_game_that_raises_does_not_stop_the_sweep(new_bot, monkeypatch, caplog):
-    monkeypatch.setattr(messages, "enqueue", lambda *_, **__: False)  # The sweep then runs each task itself.
+    monkeypatch.setattr(notify, "enqueue", lambda *_, **__: False)  # The sweep then runs each task itself.
     bot = new_bot("ada")
     open_game = {"players": ["ada", None], **ONE_HAND}
     carol = new_bot("carol")

@@ -3,6 +3,7 @@
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import pytest
 
@@ -17,7 +18,12 @@ SLOW = {"turn": 600}
 
 @pytest.fixture(params=["service", "pg_service"])
 def running(request):
-    return request.getfixturevalue(request.param)
+    """Neither looks for lost wake-ups, so a poll that is not woken waits to its end."""
+    running = request.getfixturevalue(request.param)
+    if request.param == "pg_service":
+        subscribers = partial(running.redis.client.pubsub_numsub, "dominoes.wake.0")
+        wait_until(lambda: subscribers()[0][1] == 2, what="both API processes to subscribe")
+    return running
 
 
 @pytest.fixture
@@ -55,6 +61,15 @@ def test_a_move_wakes_the_opponent_and_the_spectators(running, park):
     mover.call("POST", f"/games/{game['id']}/moves", first_move(mover))
     assert [turn["turn"] for turn in inbox.result(PATIENCE)["turns"]] == [1]
     assert (watch.result(PATIENCE)["turn"], watch.result()["view"]["hand"]) == (1, None)
+
+
+def test_a_timeout_in_a_worker_wakes_the_opponent(running):
+    owner = running.account()
+    bots = [running.bot(owner=owner) for _ in range(2)]
+    body = {"variant": "block", "players": [bot.name for bot in bots], "auto": False}
+    game = owner.call("POST", "/games", body | {"clock": {"turn": 1, "bank": 0, "strikes": 1}})
+    inbox = bots[1 - game["view"]["to_move"]].get("/turns", params={"wait": WAIT}, timeout=PATIENCE)
+    assert [ended["id"] for ended in inbox.json()["finished"]] == [game["id"]]
 
 
 def test_a_batch_commits_its_moves_and_then_waits_for_the_next_turn(running, park):

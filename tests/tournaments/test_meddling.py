@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.actions import abort, resign
 from games.models import Reservation
 from tournaments import actions

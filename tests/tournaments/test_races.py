@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.actions import create_game, join, release_seats, resign
 from games.models import Game, Seat
 from ladders import actions as ladders

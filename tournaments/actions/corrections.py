@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments import matches
 from tournaments.actions.locking import directed, log, require_reason
 from tournaments.actions.rounds import keep_seats

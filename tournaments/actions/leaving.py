@@ -5,7 +5,7 @@ from contextlib import suppress
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.queries import find_player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.actions import release_seats, resign
 from tournaments.actions.locking import directed, locked, log, require_reason, require_status
 from tournaments.actions.settling import settle

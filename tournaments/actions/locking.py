@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.actions import refuse_banned
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
 from tournaments.queries import get_tournament, is_director
 

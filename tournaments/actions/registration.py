@@ -9,7 +9,7 @@ from django.db.models import Q
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.queries import find_player, why_unavailable
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments.actions.locking import directed, locked, log
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
 from tournaments.queries import entrant_key, find_entrant, is_director, speaks_for

@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments.actions.leaving import withdraw_next_overdue
 from tournaments.actions.locking import directed, locked, log
 from tournaments.actions.rounds import close, keep_seats, open_next_round

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from accounts.queries import get_player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.actions import arrange_game
 from games.queries.uptime import settled_at
 from tournaments import matches

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from accounts.models import Player
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from ladders.models import Ladder
 from tournaments.actions.locking import directed, log, require_director, require_status

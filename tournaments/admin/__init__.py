@@ -10,7 +10,7 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from accounts.models import User
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments import actions, queries
 from tournaments.admin import desk
 from tournaments.admin.forms import SettingsForm

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from accounts.models import Player, User
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments import actions, queries
 from tournaments.admin import forms as desk_forms
 from tournaments.models import Tournament

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
 from tournaments import actions

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.models import Player, User
 from accounts.names import name_key
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, MatchGame, Place, Tournament
 
 DIRECTING = "tournaments.direct_tournament"

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from games.queries import room_of
 from tournaments import matches
 from tournaments.history import Pairing, Result

@@ -12,8 +12,8 @@ from accounts.queries import get_player
 from dominoes_service.api import replies
 from dominoes_service.api.accounts import PlayerSerializer
 from dominoes_service.api.auth import caller, staff_with
-from dominoes_service.api.ladders import shapes
-from dominoes_service.api.reading import read_body
+from dominoes_service.api.ladders import serializers
+from dominoes_service.api.validation import read_body
 from dominoes_service.documents import game_document
 from games.queries import get_game
 from ladders import actions, queries
@@ -23,9 +23,11 @@ from ladders.models import OwnerPair
 class Void(APIView):
     permission_classes = [staff_with("ladders.change_laddergame")]
 
-    @extend_schema(summary="Void a ladder game (admin)", request=shapes.VoidReason, responses=replies.Game)
+    @extend_schema(
+        summary="Void a ladder game (admin)", request=serializers.VoidReason, responses=replies.Game
+    )
     def post(self, request: Request, id: str) -> Response:
-        actions.void_game(get_game(id), **read_body(shapes.VoidReason, request))
+        actions.void_game(get_game(id), **read_body(serializers.VoidReason, request))
         return Response(game_document(get_game(id), None, timezone.now()))
 
     @extend_schema(summary="Count a voided game again (admin)", responses={204: None})
@@ -54,7 +56,7 @@ class Ban(APIView):
 @extend_schema(summary="Forfeits by pair of owners, most first (admin)")
 class Forfeits(ListAPIView[OwnerPair]):
     permission_classes = [staff_with("ladders.view_ownerpair")]
-    serializer_class = shapes.OwnerPair
+    serializer_class = serializers.OwnerPair
     queryset = OwnerPair.objects.none()
 
     def get_queryset(self) -> QuerySet[OwnerPair]:

@@ -9,14 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.queries import get_player
-from dominoes_service.api.ladders import shapes
+from dominoes_service.api.ladders import serializers
 from dominoes_service.api.paging import Paging, only_page
-from dominoes_service.api.reading import read_query
+from dominoes_service.api.validation import read_query
 from ladders import queries
 
 
 def _narrowing(request: Request) -> dict[str, Any]:
-    query = read_query(shapes.RatingFilter, request)
+    query = read_query(serializers.RatingFilter, request)
     if "ladder" in query:
         query["ladder"] = queries.get_ladder(query["ladder"])
     return query
@@ -25,9 +25,13 @@ def _narrowing(request: Request) -> dict[str, Any]:
 class Entries(GenericAPIView[Any]):
     permission_classes = [AllowAny]
 
-    @extend_schema(summary="The ladders that a player has entered", responses=shapes.LadderEntry(many=True))
+    @extend_schema(
+        summary="The ladders that a player has entered", responses=serializers.LadderEntry(many=True)
+    )
     def get(self, request: Request, name: str) -> Response:
-        return only_page([shapes.LadderEntry(entry).data for entry in queries.entries_of([get_player(name)])])
+        return only_page(
+            [serializers.LadderEntry(entry).data for entry in queries.entries_of([get_player(name)])]
+        )
 
 
 class Ratings(GenericAPIView[Any]):
@@ -35,13 +39,13 @@ class Ratings(GenericAPIView[Any]):
 
     @extend_schema(
         summary="A player's rating over time, for each ladder and version",
-        parameters=[shapes.RatingFilter],
-        responses=shapes.RatingWithHistory(many=True),
+        parameters=[serializers.RatingFilter],
+        responses=serializers.RatingWithHistory(many=True),
     )
     def get(self, request: Request, name: str) -> Response:
         ratings, paging = queries.ratings_by_version(get_player(name), **_narrowing(request)), Paging()
         page = paging.paginate_queryset(ratings.prefetch_related("points"), request)
-        return paging.get_paginated_response(shapes.RatingWithHistory(page, many=True).data)
+        return paging.get_paginated_response(serializers.RatingWithHistory(page, many=True).data)
 
 
 class HeadToHead(GenericAPIView[Any]):
@@ -49,8 +53,8 @@ class HeadToHead(GenericAPIView[Any]):
 
     @extend_schema(
         summary="A player's rated results against each opponent",
-        parameters=[shapes.RatingFilter],
-        responses=shapes.HeadToHead(many=True),
+        parameters=[serializers.RatingFilter],
+        responses=serializers.HeadToHead(many=True),
     )
     def get(self, request: Request, name: str) -> Response:
         records = queries.head_to_head(get_player(name), **_narrowing(request))

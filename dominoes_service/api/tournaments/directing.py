@@ -7,21 +7,21 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from dominoes_service.api.auth import caller
-from dominoes_service.api.reading import StrictShape, read_body
 from dominoes_service.api.tournaments import replies
-from dominoes_service.api.tournaments.events import IsDirector, tournament_reply
+from dominoes_service.api.tournaments.tournaments import IsDirector, tournament_reply
+from dominoes_service.api.validation import StrictSerializer, read_body
 from games.models import MAX_SEATS
 from tournaments import actions, queries
 from tournaments.models import MAX_REASON_LENGTH
 
 
-class Remark(StrictShape):
+class Remark(StrictSerializer):
     reason = serializers.CharField(
         max_length=MAX_REASON_LENGTH, required=False, allow_blank=True, help_text="For the public log."
     )
 
 
-class Reason(StrictShape):
+class Reason(StrictSerializer):
     reason = serializers.CharField(max_length=MAX_REASON_LENGTH, help_text="For the public log.")
 
 

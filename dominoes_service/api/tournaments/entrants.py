@@ -14,10 +14,10 @@ from rest_framework.views import APIView
 from dominoes_service.api.auth import IsPlayer, Reading, caller
 from dominoes_service.api.codec import JSON, Parser
 from dominoes_service.api.paging import only_page
-from dominoes_service.api.reading import StrictShape, read_body, read_query
 from dominoes_service.api.tournaments import replies
 from dominoes_service.api.tournaments.directing import Reason, Remark
-from dominoes_service.api.tournaments.events import IsDirector
+from dominoes_service.api.tournaments.tournaments import IsDirector
+from dominoes_service.api.validation import StrictSerializer, read_body, read_query
 from tournaments import actions, queries
 from tournaments.formats import MAX_ENTRANTS
 from tournaments.models import MAX_NAME_LENGTH, Entrant
@@ -27,7 +27,7 @@ def _names(most: int, **kwargs: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(max_length=100), max_length=most, **kwargs)
 
 
-class TournamentEntry(StrictShape):
+class TournamentEntry(StrictSerializer):
     """Empty for the caller itself."""
 
     player = serializers.CharField(max_length=100, required=False, help_text="Your bot; a director: anyone.")
@@ -44,15 +44,15 @@ class TournamentEntry(StrictShape):
         return attrs
 
 
-class EntrantSheet(StrictShape):
+class EntrantSheet(StrictSerializer):
     csv = serializers.CharField(trim_whitespace=False, help_text="With a column headed `player`.")
 
 
-class PlayersToInvite(StrictShape):
+class PlayersToInvite(StrictSerializer):
     players = _names(2 * MAX_ENTRANTS, min_length=1)
 
 
-class SeedOrder(StrictShape):
+class SeedOrder(StrictSerializer):
     entrants = _names(MAX_ENTRANTS, help_text="Best first. Any left out follow in the order of entry.")
 
 

@@ -14,15 +14,15 @@ from rest_framework.serializers import (
     ListField,
 )
 
-from dominoes_service.api.reading import Shape
 from dominoes_service.api.replies import Clock
+from dominoes_service.api.validation import Serializer
 from tournaments import models
 from tournaments.formats import FORMATS
 from tournaments.history import FINAL, LOSERS, WINNERS
 from tournaments.standings import TIE_BREAKS
 
 
-class TournamentSummary(Shape):
+class TournamentSummary(Serializer):
     slug = CharField()
     name = CharField()
     format = ChoiceField(list(FORMATS))
@@ -50,7 +50,7 @@ class TournamentSummary(Shape):
     finished_at = DateTimeField(allow_null=True)
 
 
-class Entrant(Shape):
+class Entrant(Serializer):
     name = CharField()
     players = ListField(child=CharField())
     seed = IntegerField(allow_null=True)
@@ -62,7 +62,7 @@ class TournamentEntrant(Entrant):
     contending = BooleanField(help_text="Whether it may still be given a match.")
 
 
-class MatchPairing(Shape):
+class MatchPairing(Serializer):
     bracket = ChoiceField([WINNERS, LOSERS, FINAL], allow_null=True)
     position = IntegerField(help_text="Within its round and bracket, from 0.")
     players = ListField(child=CharField(), help_text="Entrants' names; one for a bye.")
@@ -82,7 +82,7 @@ class Match(MatchPairing):
     winner = CharField(allow_null=True)
 
 
-class Round(Shape):
+class Round(Serializer):
     number = IntegerField()
     matches = Match(many=True)
 
@@ -93,7 +93,7 @@ class Tournament(TournamentSummary):
     rounds = Round(many=True, required=False, help_text="Left out only if `brief` is asked for.")
 
 
-class TournamentStanding(Shape):
+class TournamentStanding(Serializer):
     rank = IntegerField()
     player = CharField(help_text="The entrant's name.")
     points = FloatField()
@@ -110,7 +110,7 @@ class TournamentStanding(Shape):
     players = ListField(child=CharField())
 
 
-class TournamentLogEntry(Shape):
+class TournamentLogEntry(Serializer):
     at = DateTimeField()
     by = CharField(allow_null=True, help_text="Null for the service itself.")
     action = ChoiceField(models.LogEntry.Action.values)
@@ -118,7 +118,7 @@ class TournamentLogEntry(Shape):
     reason = CharField(allow_null=True)
 
 
-class MatchWait(Shape):
+class MatchWait(Serializer):
     match = CharField()
     round = IntegerField()
     players = ListField(child=CharField())
@@ -131,20 +131,20 @@ class PreviewedMatch(MatchPairing):
     seeds = ListField(child=IntegerField())
 
 
-class RoundPreview(Shape):
+class RoundPreview(Serializer):
     round = IntegerField(allow_null=True, help_text="Null if no round follows.")
     provisional = BooleanField(help_text="It supposes that higher seeds take the undecided matches.")
     matches = PreviewedMatch(many=True)
 
 
-class TournamentInvitation(Shape):
+class TournamentInvitation(Serializer):
     player = CharField()
 
 
-def page_of(shape: type[Shape]) -> Any:
+def page_of(serializer: type[Serializer]) -> Any:
     """For a list that comes whole, from a view that has no paginator to describe it."""
-    fields: dict[str, Any] = {"results": shape(many=True), "next": CharField(allow_null=True)}
-    return inline_serializer(f"{shape.__name__}List", fields)
+    fields: dict[str, Any] = {"results": serializer(many=True), "next": CharField(allow_null=True)}
+    return inline_serializer(f"{serializer.__name__}List", fields)
 
 
 Entrants = page_of(Entrant)

@@ -1,14 +1,14 @@
 from django.urls import include, path
 
-from dominoes_service.api.tournaments import directing, entrants, events
+from dominoes_service.api.tournaments import directing, entrants, tournaments
 
 _of_one = [
-    path("standings", events.Standings.as_view()),
-    path("standings.csv", events.Sheet.as_view(table="standings")),
-    path("results", events.Results.as_view()),
-    path("results.csv", events.Sheet.as_view(table="results")),
-    path("waiting", events.Waiting.as_view()),
-    path("log", events.Log.as_view()),
+    path("standings", tournaments.Standings.as_view()),
+    path("standings.csv", tournaments.Sheet.as_view(table="standings")),
+    path("results", tournaments.Results.as_view()),
+    path("results.csv", tournaments.Sheet.as_view(table="results")),
+    path("waiting", tournaments.Waiting.as_view()),
+    path("log", tournaments.Log.as_view()),
     path("entrants", entrants.Entrants.as_view()),
     path("entrants/<str:name>", entrants.OneEntrant.as_view()),
     path("entrants/<str:name>/disqualify", entrants.Disqualify.as_view()),
@@ -26,7 +26,7 @@ _of_one = [
 ]
 
 urlpatterns = [
-    path("tournaments", events.Tournaments.as_view()),
-    path("tournaments/<str:slug>", events.OneTournament.as_view()),
+    path("tournaments", tournaments.Tournaments.as_view()),
+    path("tournaments/<str:slug>", tournaments.OneTournament.as_view()),
     path("tournaments/<str:slug>/", include(_of_one)),
 ]

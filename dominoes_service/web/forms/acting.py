@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django import forms
 
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 
 
 class ActingForm(forms.Form):

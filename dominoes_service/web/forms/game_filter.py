@@ -4,8 +4,8 @@ from django.db.models import QuerySet
 from dominoes_kit import engine
 from dominoes_service.web.wording import variant_title
 from games.models import Game
+from games.organisers import Organiser
 from games.queries import list_games
-from ladders.models import ORGANISER_PREFIX
 
 OPEN_SEAT = "open"
 
@@ -31,7 +31,7 @@ class GameFilter(forms.Form):
             open_seat=open_seat or None,
             variant=asked["variant"],
             player=asked["player"],
-            organiser=asked["ladder"] and ORGANISER_PREFIX + asked["ladder"],
+            organiser=asked["ladder"] and Organiser(ladder=asked["ladder"]).label,
         )
         if asked["before"]:
             games = games.filter(pk__lt=Game.objects.filter(public_id=asked["before"]).values("pk")[:1])

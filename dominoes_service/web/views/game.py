@@ -15,6 +15,7 @@ from dominoes_service.web.game_page import GamePage
 from dominoes_service.web.views.visitors import account_of, button, person_of, site_address, telling_refusals
 from games import actions
 from games.models import Game
+from games.organisers import Organiser
 from games.queries import get_game
 
 SEAT_ACTIONS = {"join": actions.join, "decline": actions.decline, "resign": actions.resign}
@@ -44,8 +45,7 @@ def act(request: HttpRequest, game_id: str, action: str) -> HttpResponse:
 def _context(request: HttpRequest, game: Game) -> dict[str, Any]:
     person = person_of(request)
     seat = game.seat_of(person.pk) if person else None
-    kind, _, slug = game.organiser.partition(":")
-    context = {"game": game, "own_seat": seat, "organiser": {kind: slug}}
+    context = {"game": game, "own_seat": seat, "organiser": Organiser.of(game.organiser)}
     if not game.position:
         return context | {
             "frame_template": "web/game/waiting.html",

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from accounts.models import Player, User
-from accounts.refusals import Refusal
+from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 
 View = Callable[..., HttpResponse]

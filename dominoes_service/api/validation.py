@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
 
 
-class Shape(serializers.Serializer[Any]):
+class Serializer(serializers.Serializer[Any]):
     """The shape of some JSON. It checks or describes, and never saves."""
 
 
-class StrictShape(Shape):
+class StrictSerializer(Serializer):
     """Refuses unknown fields, where a misspelt one would quietly get the default."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -37,7 +37,7 @@ class Seconds(serializers.FloatField):
         return seconds
 
 
-class AskedClock(StrictShape):
+class AskedClock(StrictSerializer):
     """Left out: 10 s, 30 s and 3 strikes, or with a person seated 60 s, 300 s and 3."""
 
     turn = Seconds(TURN_RANGE, required=False, help_text="Seconds for each move.")
@@ -45,21 +45,21 @@ class AskedClock(StrictShape):
     strikes = serializers.IntegerField(min_value=STRIKES_RANGE[0], max_value=STRIKES_RANGE[1], required=False)
 
 
-def read(shape: type[Shape], data: Any) -> dict[str, Any]:
-    return dict(_reader(shape).run_validation(data))
+def read(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    return dict(_reader(serializer).run_validation(data))
 
 
-def read_body(shape: type[Shape], request: Request) -> dict[str, Any]:
-    return read(shape, request.data if request.stream else {})
+def read_body(serializer: type[Serializer], request: Request) -> dict[str, Any]:
+    return read(serializer, request.data if request.stream else {})
 
 
-def read_query(shape: type[Shape], request: Request) -> dict[str, Any]:
+def read_query(serializer: type[Serializer], request: Request) -> dict[str, Any]:
     """A parameter that is empty counts as left out, and one that is repeated as a list with commas."""
     given = {name: ",".join(filter(None, values)) for name, values in request.query_params.lists()}
-    return read(shape, {name: value for name, value in given.items() if value})
+    return read(serializer, {name: value for name, value in given.items() if value})
 
 
 @cache
-def _reader(shape: type[Shape]) -> Shape:
+def _reader(serializer: type[Serializer]) -> Serializer:
     # Building a serializer costs more than using it, and validation keeps no state in it.
-    return shape()
+    return serializer()

@@ -42,6 +42,10 @@ class Refusal(Exception):
         detail = " ".join(f"{field}: {' '.join(messages)}" for field, messages in errors.items())
         return cls("invalid", detail, errors={field: list(messages) for field, messages in errors.items()})
 
+    @classmethod
+    def unavailable(cls, cause: str) -> Self:
+        return cls("unavailable", f"{cause} Try again; no clock is charged for this.", retry_after=1)
+
     @property
     def errors(self) -> dict[str, list[str]]:
         return dict(self.extra.get("errors", {}))

@@ -1,4 +1,8 @@
-"""The one path by which a game changes: every move goes through `move`, every ending through `finish`."""
+"""The one path by which a game changes: every move goes through `move`, every ending through `finish`.
+
+`locked_games` locks the games' rows and gives a `GameTransaction`, whose methods change them in memory. When
+the block ends, all of it is written in one statement. Polls are woken and tasks queued only after the commit.
+"""
 
 import secrets
 from collections.abc import Collection, Iterator
@@ -8,12 +12,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import rows
 from accounts.models import Player
 from accounts.names import HOUSE_PREFIX
+from dominoes_base import sql
 from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
-from games import messages
+from games import notify
 from games.models import Game, Hand, Move, Seat
 from games.queries.loading import lock_games, no_such_game
 from games.signals import game_ended
@@ -33,7 +37,7 @@ _FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit")
 _SEAT_FIELDS = ("bank", "strikes", *_FORFEIT_FIELDS, "score", "rank", "ended_at", "news")
 
 
-class Ledger:
+class GameTransaction:
     """Gathers one transaction's changes to locked games, and writes them set by set."""
 
     def __init__(self, games: Collection[Game]) -> None:
@@ -133,12 +137,12 @@ class Ledger:
                 game.position = engine.dump_position(game.state)
         going_on = [game for game in games if not self._has_new_status(game)]
         begun_or_ended = [game for game in games if self._has_new_status(game)]
-        rows.write(
-            rows.insertion(Move, list(self.moves.values())),
-            rows.insertion(Hand, self._hands),
-            rows.revision(Seat, list(self._seats.values()), _SEAT_FIELDS),
-            rows.revision(Game, going_on, _TURN_FIELDS),
-            rows.revision(Game, begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
+        sql.write(
+            sql.bulk_insert(Move, list(self.moves.values())),
+            sql.bulk_insert(Hand, self._hands),
+            sql.bulk_update(Seat, list(self._seats.values()), _SEAT_FIELDS),
+            sql.bulk_update(Game, going_on, _TURN_FIELDS),
+            sql.bulk_update(Game, begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
         )
         if games:
             transaction.on_commit(lambda: _announce(games), robust=True)
@@ -158,30 +162,30 @@ class Ledger:
 
 
 @contextmanager
-def changing(*public_ids: str) -> Iterator[Ledger]:
+def locked_games(*public_ids: str) -> Iterator[GameTransaction]:
     """Lock these games, and commit what the block does to them."""
     with transaction.atomic():
-        ledger = Ledger(lock_games(public_ids))
-        yield ledger
-        ledger.write()
+        txn = GameTransaction(lock_games(public_ids))
+        yield txn
+        txn.write()
 
 
 def queue_duty(game: Game) -> None:
     if game.duty == Game.Duty.SEARCH:
-        messages.enqueue("games.search")
+        notify.enqueue("games.search")
     elif game.duty:
-        messages.enqueue(TASK_BY_DUTY[game.duty], game.public_id, game.turn)
+        notify.enqueue(TASK_BY_DUTY[game.duty], game.public_id, game.turn)
 
 
 def _announce(games: list[Game]) -> None:
-    topics = {messages.game_topic(game.public_id) for game in games}
+    topics = {notify.game_topic(game.public_id) for game in games}
     topics.update(
-        messages.player_topic(seat.player_id)
+        notify.player_topic(seat.player_id)
         for game in games
         for seat in game.seating
         if seat.player_id and (seat.news or (seat.number == game.to_move and not game.duty))
     )
-    messages.wake(topics)
+    notify.wake(topics)
     for game in games:
         queue_duty(game)
         if game.is_over:

@@ -11,8 +11,8 @@ import psutil
 import psycopg
 import uvloop
 
-from benchmarks.driving.latency import summary, wake_ups
-from benchmarks.driving.wire import Wire, first_move
+from benchmarks.load_parts.latency import summary, wake_ups
+from benchmarks.load_parts.wire import Wire, first_move
 from tests.support.servers import family_of
 from tests.support.service import Service, full_service
 

@@ -13,8 +13,8 @@ from rest_framework.serializers import (
 )
 
 from accounts.models import MAX_VERSION_LENGTH
-from dominoes_service.api.reading import AskedClock, Shape, StrictShape
 from dominoes_service.api.replies import Clock
+from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer
 from ladders import models, queries
 
 
@@ -22,7 +22,7 @@ class LadderClock(AskedClock):
     """Left out: as it was, or on a new ladder 10 s, 30 s and 3 strikes."""
 
 
-class LadderToMake(StrictShape):
+class LadderToMake(StrictSerializer):
     slug = CharField(max_length=models.MAX_SLUG_LENGTH)
     variant = CharField(max_length=100)
     players = IntegerField(source="table_size", required=False, help_text="Left out: the smallest table.")
@@ -30,16 +30,16 @@ class LadderToMake(StrictShape):
     clock = LadderClock(required=False, allow_null=True)
 
 
-class LadderChange(StrictShape):
+class LadderChange(StrictSerializer):
     status = ChoiceField(models.Ladder.Status.values, required=False)
     clock = LadderClock(required=False, allow_null=True)
 
 
-class LadderFilter(Shape):
+class LadderFilter(Serializer):
     status = ChoiceField(models.Ladder.Status.values, required=False, help_text="Left out: all but retired.")
 
 
-class Ladder(Shape):
+class Ladder(Serializer):
     slug = CharField()
     variant = CharField()
     options = DictField()
@@ -49,7 +49,7 @@ class Ladder(Shape):
     created_at = DateTimeField()
 
 
-class Estimate(Shape):
+class Estimate(Serializer):
     rating = FloatField()
     low = FloatField(help_text="The low end of the 95% interval.")
     high = FloatField()
@@ -67,7 +67,7 @@ class LadderStanding(Rating):
     player = CharField()
 
 
-class LadderEntry(Shape):
+class LadderEntry(Serializer):
     ladder = CharField()
     player = CharField()
     status = ChoiceField(["active", "paused"])
@@ -93,12 +93,12 @@ class RatingWithHistory(Rating):
         return RatingPoint(queries.history_of(rating), many=True).data
 
 
-class RatingFilter(Shape):
+class RatingFilter(Serializer):
     ladder = CharField(required=False)
     version = CharField(required=False, max_length=MAX_VERSION_LENGTH, help_text="The player's own.")
 
 
-class HeadToHead(Shape):
+class HeadToHead(Serializer):
     opponent = CharField()
     games = IntegerField()
     wins = IntegerField()
@@ -106,13 +106,13 @@ class HeadToHead(Shape):
     losses = IntegerField()
 
 
-class VoidReason(StrictShape):
+class VoidReason(StrictSerializer):
     reason = CharField(
         max_length=models.MAX_VOID_REASON_LENGTH, help_text="Shown with the game, to everyone."
     )
 
 
-class OwnerPair(Shape):
+class OwnerPair(Serializer):
     owner = CharField()
     rival = CharField()
     games = IntegerField(help_text="Rated games with their players on different sides.")

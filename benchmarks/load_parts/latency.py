@@ -7,7 +7,7 @@ from statistics import median, quantiles
 
 import uvloop
 
-from benchmarks.driving.wire import Wire, first_move
+from benchmarks.load_parts.wire import Wire, first_move
 from tests.support.service import Service, embedded_service, full_service
 
 MOVES = 300

@@ -101,12 +101,12 @@ class Rows(Generic[M]):
         ]
 
 
-def insertion(model: type[M], instances: Sequence[M]) -> Change:
+def bulk_insert(model: type[M], instances: Sequence[M]) -> Change:
     """For a model whose key is not generated."""
     return Change(model, _columns_of(model), instances, is_new=True)
 
 
-def revision(model: type[M], instances: Sequence[M], attributes: Sequence[str]) -> Change:
+def bulk_update(model: type[M], instances: Sequence[M], attributes: Sequence[str]) -> Change:
     return Change(model, (*attributes, "id"), instances, is_new=False)
 
 

@@ -9,8 +9,8 @@ from statistics import median
 import psycopg
 from psycopg import sql
 
-from benchmarks.driving.latency import ENDLESS
-from benchmarks.driving.wire import first_move
+from benchmarks.load_parts.latency import ENDLESS
+from benchmarks.load_parts.wire import first_move
 from tests.support.service import Client, Service, full_service
 
 FINISHED = 100_000

@@ -7,10 +7,10 @@ from accounts.queries import get_player
 from dominoes_kit import engine
 from games import actions
 from games.actions import house
-from games.actions.ledger import AUTOMATIC_RUN
+from games.actions.transaction import AUTOMATIC_RUN
 from games.models import Game, Move
 from games.queries import get_game
-from games.thinking import Decision, decide_apart
+from games.thinking import Decision, decide_in_child
 from tests.support.playing import run_house_bots
 
 EXPERTS = ["house-expert"] * 2
@@ -60,4 +60,4 @@ def test_an_account_far_past_its_thinking_time_waits_without_holding_up_others(a
 
 def test_the_expert_can_think_in_another_process(duel):
     view = engine.view(duel.game.state, duel.game.to_move)
-    assert decide_apart("expert", view).move in map(str, view.legal_moves)
+    assert decide_in_child("expert", view).move in map(str, view.legal_moves)

@@ -12,7 +12,7 @@ from typing import Any
 import psycopg
 import uvloop
 
-from benchmarks.driving.wire import Wire, first_move
+from benchmarks.load_parts.wire import Wire, first_move
 from tests.support.servers import postgres_program
 from tests.support.service import Service, full_service
 

@@ -14,8 +14,8 @@ from rest_framework.views import APIView
 
 from dominoes_service.api.auth import Reading, caller, staff_with
 from dominoes_service.api.paging import Paging, only_page
-from dominoes_service.api.reading import AskedClock, Shape, StrictShape, read_body, read_query
 from dominoes_service.api.tournaments import replies
+from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
 from tournaments import actions, queries
 from tournaments.formats import FORMATS
 from tournaments.models import LogEntry, Tournament
@@ -23,7 +23,7 @@ from tournaments.models import LogEntry, Tournament
 IsDirector = staff_with(queries.DIRECTING)
 
 
-class TournamentSettings(serializers.ModelSerializer[Tournament], StrictShape):
+class TournamentSettings(serializers.ModelSerializer[Tournament], StrictSerializer):
     """A setting that is null gets its default."""
 
     options = serializers.DictField(required=False, allow_null=True)
@@ -59,12 +59,12 @@ class TournamentChanges(TournamentSettings):
         }
 
 
-class TournamentFilter(Shape):
+class TournamentFilter(Serializer):
     status = serializers.ChoiceField(Tournament.Status.values, required=False)
     format = serializers.ChoiceField(list(FORMATS), required=False)
 
 
-class TournamentDetail(Shape):
+class TournamentDetail(Serializer):
     brief = serializers.BooleanField(default=False, help_text="Leave out `rounds`. Use this when polling.")
 
 

@@ -12,9 +12,9 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpResponse, StreamingHttpResponse
 from django.middleware.security import SecurityMiddleware
 
-from accounts.refusals import Refusal
-from dominoes_service.gate.visit import VISIT, Visit
+from dominoes_base.refusals import Refusal
 from dominoes_service.middleware import RefusalMiddleware
+from dominoes_service.parking import STATE, RequestState
 
 Scope = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Scope]]
@@ -74,12 +74,12 @@ async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
         raise Refusal("invalid", f"The body did not arrive within {BODY_SECONDS} s.") from None
 
 
-def run_django(django: WSGIHandler, scope: Scope, body: bytes, visit: Visit) -> Reply:
-    """On a lane's thread."""
+def run_django(django: WSGIHandler, scope: Scope, body: bytes, state: RequestState) -> Reply:
+    """On a pool's thread."""
     environ: dict[str, Any] = dict(build_environ(cast(Any, scope), cast(Any, io.BytesIO(body))))
     # Everything here is UTF-8, and Django raises on an odd charset before it can answer for itself.
     content_type = _UNUSED_PARAMETER.sub("", environ.get("CONTENT_TYPE", ""))
-    environ.update({"CONTENT_LENGTH": str(len(body)), "CONTENT_TYPE": content_type, VISIT: visit})
+    environ.update({"CONTENT_LENGTH": str(len(body)), "CONTENT_TYPE": content_type, STATE: state})
     headers: list[tuple[str, str]] = []
     start_response: Any = lambda _, given: headers.extend(given)  # noqa: E731
     response = django(environ, start_response)

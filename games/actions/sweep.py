@@ -1,4 +1,4 @@
-"""What the service owes its games: timeouts, lapsed invitations and long automatic runs."""
+"""What the sweep finds and does: timeouts, lapsed invitations and long automatic runs."""
 
 from datetime import datetime, timedelta
 
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from games.actions.ledger import TASK_BY_DUTY, changing
+from games.actions.transaction import TASK_BY_DUTY, locked_games
 from games.models import Game
 from games.queries.uptime import settled_at
 
@@ -37,19 +37,19 @@ def claim_due() -> list[tuple[str, str, int]]:
 
 def time_out(public_id: str, turn: int) -> None:
     """Does nothing if the turn has moved on, or if an outage has moved its deadline."""
-    with changing(public_id) as ledger:
-        game = ledger.game(public_id)
+    with locked_games(public_id) as txn:
+        game = txn.game(public_id)
         settled = settled_at()
         if game.turn != turn or game.duty or not (game.deadline and settled and game.deadline <= settled):
             return
         if game.to_move is None:
-            ledger.finish(game, None)
+            txn.finish(game, None)
         else:
-            ledger.time_out(game, game.seating[game.to_move])
+            txn.time_out(game, game.seating[game.to_move])
 
 
 def run_automatic(public_id: str, turn: int) -> None:
-    with changing(public_id) as ledger:
-        game = ledger.game(public_id)
+    with locked_games(public_id) as txn:
+        game = txn.game(public_id)
         if game.turn == turn and game.duty == Game.Duty.AUTOMATIC:
-            ledger.hand_over(game, AUTOMATIC_RUN_IN_WORKER)
+            txn.hand_over(game, AUTOMATIC_RUN_IN_WORKER)

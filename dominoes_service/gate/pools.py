@@ -15,7 +15,7 @@ T = TypeVar("T")
 LONGEST_QUEUE_SECONDS = 2.0
 
 
-class Lane:
+class WorkerPool:
     def __init__(self, name: str, threads: int, most_queued: int) -> None:
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._threads = asyncio.Semaphore(threads)

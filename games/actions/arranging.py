@@ -1,0 +1,62 @@
+"""Games that a ladder or a tournament makes. Their players are seated without being asked."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from accounts.models import Player
+from dominoes_kit import engine
+from games.actions.capacity import claim_room, lock_for_seating
+from games.actions.seating import add_games, draft_game
+from games.models import Game
+from games.queries import room_of
+
+
+class Booking(NamedTuple):
+    """A game that an organiser wants, with the players' ids in seat order."""
+
+    rules: engine.Rules
+    players: Sequence[int]
+    organiser: str
+    clock: Mapping[str, float] | None = None
+
+
+@transaction.atomic
+def arrange_game(
+    rules: engine.Rules,
+    players: Sequence[Player],
+    *,
+    organiser: str,
+    unrated_reason: str = "",
+    clock: Mapping[str, float] | None = None,
+) -> Game:
+    """Seat these players at once and start, or refuse with `at_capacity` or `forbidden`.
+
+    To arrange several games in one transaction, first lock all their players with `lock_players`.
+    """
+    seated = claim_room(players, organiser)
+    game = draft_game(rules, players, seated, clock, organiser=organiser, unrated_reason=unrated_reason)
+    add_games([game])
+    return game
+
+
+@transaction.atomic
+def arrange_games(bookings: Sequence[Booking]) -> list[Game | None]:
+    """Start many rated games in a fixed number of queries. None for each that a player cannot play now.
+
+    They take no reserved seat, whoever holds it.
+    """
+    wanted = Player.objects.filter(pk__in={pk for booking in bookings for pk in booking.players})
+    players = lock_for_seating(list(wanted))
+    room = room_of(players.values())
+    games: list[Game | None] = []
+    for rules, ids, organiser, clock in bookings:
+        if all(room[pk] and players[pk].may_play for pk in ids):
+            room.update({pk: room[pk] - 1 for pk in ids})
+            listed = [players[pk] for pk in ids]
+            games.append(draft_game(rules, listed, players, clock, organiser=organiser, unrated_reason=""))
+        else:
+            games.append(None)
+    add_games([game for game in games if game])
+    return games
