@@ -19,9 +19,9 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from ladders.comparisons import comparisons
-from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Pool, Seeker, pair
+from ladders.elo import ELO_PER_LOGIT, UNKNOWN, expected_score
+from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Seeker, TableSetup, pair
 from ladders.rating import OWNER_CAP, Competitor, fit
-from ladders.scale import ELO_PER_LOGIT, UNKNOWN, expected_score
 
 LADDER = 1
 GAMES = 200
@@ -56,7 +56,9 @@ class SimulatedLadder:
                 seeker.estimate = self.estimates[seeker.player]
                 seeker.seats = min(2, GAMES - self.played[seeker.player])
             house = [HouseBot(bot, self.estimates[bot], bot == ANCHOR) for bot in HOUSE]
-            for table in pair(self.seekers, {LADDER: Pool(self.seats, house)}, HouseBudget(32), self.rng):
+            for table in pair(
+                self.seekers, {LADDER: TableSetup(self.seats, house)}, HouseBudget(32), self.rng
+            ):
                 self.play(table.players)
             self.refit()
         return self

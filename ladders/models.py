@@ -10,7 +10,7 @@ from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
 from games.models import MAX_SEATS, Game
 from games.organisers import Organiser
 from ladders.comparisons import NO_PARTNER
-from ladders.scale import PROVISIONAL_WIDTH, UNKNOWN, Estimate
+from ladders.elo import PROVISIONAL_WIDTH, UNKNOWN, Estimate
 
 MAX_SLUG_LENGTH = 50
 MAX_VOID_REASON_LENGTH = 200

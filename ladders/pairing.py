@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from ladders.scale import Estimate, expected_score
+from ladders.elo import Estimate, expected_score
 
 HOUSE_WAIT = 2.0
 """Seconds that an entrant waits for other entrants before house bots fill its table."""
@@ -43,7 +43,7 @@ class HouseBot(NamedTuple):
         return -self.player
 
 
-class Pool(NamedTuple):
+class TableSetup(NamedTuple):
     table_size: int
     house: Sequence[HouseBot]
 
@@ -70,10 +70,10 @@ class HouseBudget:
 
 
 def pair(
-    seekers: Sequence[Seeker], pools: Mapping[int, Pool], budget: HouseBudget, rng: Random
+    seekers: Sequence[Seeker], setups: Mapping[int, TableSetup], budget: HouseBudget, rng: Random
 ) -> Iterator[Table]:
     """Yield every table that can be made: one for everybody, longest wait first, then seconds."""
-    lobbies = {ladder: _Lobby(pool, budget, rng) for ladder, pool in pools.items()}
+    lobbies = {ladder: _Lobby(setup, budget, rng) for ladder, setup in setups.items()}
     queue = [seeker for seeker in seekers if seeker.seats]
     for seeker in sorted(queue, key=_rating):
         lobbies[seeker.ladder].waiting.append(seeker)
@@ -88,20 +88,20 @@ def pair(
 
 @dataclass
 class _Lobby:
-    pool: Pool
+    setup: TableSetup
     budget: HouseBudget
     rng: Random
     waiting: list[Seeker] = field(default_factory=list)  # by rating
 
     def seat(self, host: Seeker, seated: set[Seeker]) -> Table | None:
-        house_is_free = bool(self.pool.house) and self.budget.allows(host.owner)
+        house_is_free = bool(self.setup.house) and self.budget.allows(host.owner)
         if house_is_free and self._is_due_a_house_game(host):
             entrants = [host]
         else:
             entrants = self._gather(host)
-            if len(entrants) < self.pool.table_size and not (house_is_free and host.waited >= HOUSE_WAIT):
+            if len(entrants) < self.setup.table_size and not (house_is_free and host.waited >= HOUSE_WAIT):
                 return None
-        house = self._fill(host, self.pool.table_size - len(entrants))
+        house = self._fill(host, self.setup.table_size - len(entrants))
         owners = [entrant.owner for entrant in entrants]
         if house:
             self.budget.spend(owners)
@@ -121,22 +121,24 @@ class _Lobby:
 
         So one comes after eight other games, and sooner for an entrant that keeps meeting the same owners.
         """
-        house = {bot.owner for bot in self.pool.house}
+        house = {bot.owner for bot in self.setup.house}
         rivals = set(chain.from_iterable(seeker.recent)) - house
-        interval = max(2, min(REMEMBERED_GAMES, 2 * len(rivals) // (self.pool.table_size - 1)))
+        interval = max(2, min(REMEMBERED_GAMES, 2 * len(rivals) // (self.setup.table_size - 1)))
         latest = seeker.recent[-interval:]
         return len(latest) == interval and not any(house.issuperset(others) for others in latest)
 
     def _gather(self, host: Seeker) -> list[Seeker]:
         entrants = [host]
         met = Counter(chain.from_iterable(host.recent))
-        while len(entrants) < self.pool.table_size:
+        while len(entrants) < self.setup.table_size:
             owners = {entrant.owner for entrant in entrants}
             strangers = (seeker for seeker in self._nearest(host) if seeker.owner not in owners)
             candidates = list(islice(strangers, _NEIGHBOURS))
             if not candidates:
                 break
-            weights = [_appeal(host.estimate, other.estimate, met[other.owner]) for other in candidates]
+            weights = [
+                _pairing_weight(host.estimate, other.estimate, met[other.owner]) for other in candidates
+            ]
             entrants += self.rng.choices(candidates, weights)
         return entrants
 
@@ -151,16 +153,18 @@ class _Lobby:
         for _ in range(seats):
             weights = [
                 # What counts is how much the game says about the entrant, not about the house bot.
-                _appeal(host.estimate, Estimate(bot.estimate.rating, 0), met[bot.owner] / REMEMBERED_GAMES)
+                _pairing_weight(
+                    host.estimate, Estimate(bot.estimate.rating, 0), met[bot.owner] / REMEMBERED_GAMES
+                )
                 * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
-                for bot in self.pool.house
+                for bot in self.setup.house
             ]
-            chosen += self.rng.choices(self.pool.house, weights)
+            chosen += self.rng.choices(self.setup.house, weights)
             met[chosen[-1].owner] += 1
         return chosen
 
 
-def _appeal(one: Estimate, other: Estimate, recent_meetings: float) -> float:
+def _pairing_weight(one: Estimate, other: Estimate, recent_meetings: float) -> float:
     """A game tells most when it could go either way and the two are little known; repeats are discouraged."""
     chance = expected_score(one.rating, other.rating)
     doubt = one.deviation**2 + other.deviation**2

@@ -12,7 +12,7 @@ from scipy.sparse.linalg import LinearOperator, gmres
 from scipy.special import expit
 
 from ladders.comparisons import NO_PARTNER, comparison_weight
-from ladders.scale import ANCHOR_RATING, ELO_PER_LOGIT, PRIOR_DEVIATION, Estimate
+from ladders.elo import ANCHOR_RATING, ELO_PER_LOGIT, PRIOR_DEVIATION, Estimate
 
 OWNER_CAP = 30.0
 """All of a competitor's games against one other owner weigh at most this many."""
@@ -89,7 +89,7 @@ class _Evidence:
     def imbalance(self, strengths: Floats) -> Floats:
         """Points made beyond those expected, less the prior's pull: zero for everyone at the solution."""
         surplus = self.points - self.games * expit(self.lead(strengths))
-        imbalance = self.credit(surplus) - _pull(strengths)
+        imbalance = self.credit(surplus) - _prior_pull(strengths)
         imbalance[0] = 0  # the anchor stays where it is
         return imbalance
 
@@ -98,7 +98,7 @@ class _Evidence:
         return np.asarray(self.games * chance * (1 - chance))
 
 
-def _pull(strengths: Floats) -> Floats:
+def _prior_pull(strengths: Floats) -> Floats:
     # Toward the ladder's own mean: a prior centred on the anchor would drag a strong crowd down.
     return np.asarray(_PRIOR_PRECISION * (strengths - strengths.mean()))
 
@@ -160,7 +160,7 @@ def _solve(evidence: _Evidence, strengths: Floats) -> Floats:
 
 def _newton_step(evidence: _Evidence, information: Floats, scale: Floats, imbalance: Floats) -> Floats:
     def response(step: Floats) -> Floats:
-        change = evidence.credit(information * evidence.lead(step)) + _pull(step)
+        change = evidence.credit(information * evidence.lead(step)) + _prior_pull(step)
         change[0] = 0
         return change / scale
 

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Showing:
+class GameResult:
     """How one entrant did in one game."""
 
     rank: int
@@ -24,11 +24,11 @@ class Showing:
         return self.missed and not self.moved
 
 
-GameShowings = Sequence[Showing]
+GameResults = Sequence[GameResult]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class MatchResult:
     ranks: tuple[int, ...]
     no_shows: frozenset[int] = frozenset()
     by_seed: bool = False
@@ -82,17 +82,17 @@ def differences(scores: Sequence[int]) -> tuple[Fraction, ...]:
 
 
 def judge(
-    games: Sequence[GameShowings],
+    games: Sequence[GameResults],
     seeds: Sequence[int],
     *,
     games_per_match: int,
     needs_winner: bool,
     forfeited: Collection[int] = (),
-) -> Verdict | None:
+) -> MatchResult | None:
     """The result of a match after these games, or None if it needs another."""
     sides = len(seeds)
     if sides - len(forfeited) < 2:
-        return Verdict(ranks_by([0] * sides, forfeited))
+        return MatchResult(ranks_by([0] * sides, forfeited))
     if len(games) < games_per_match:
         return None
     may_go_on = len(games) < games_per_match + MAX_EXTRA_GAMES
@@ -105,16 +105,16 @@ def judge(
     out = no_shows.union(forfeited)
     ranks = ranks_by(_wins(games, sides, out), out)
     if not needs_winner or ranks.count(1) < 2:
-        return Verdict(ranks, no_shows)
+        return MatchResult(ranks, no_shows)
     if may_go_on:
         return None
-    return Verdict(ranks_by([-seed for seed in seeds], ()), by_seed=True)
+    return MatchResult(ranks_by([-seed for seed in seeds], ()), by_seed=True)
 
 
-def _wins(games: Sequence[GameShowings], sides: int, out: Collection[int]) -> list[Fraction]:
+def _wins(games: Sequence[GameResults], sides: int, out: Collection[int]) -> list[Fraction]:
     wins = [Fraction(0)] * sides
     for game in games:
-        lost = {index for index, showing in enumerate(game) if showing.absent or index in out}
-        ranks = ranks_by([-showing.rank for showing in game], lost)
+        lost = {index for index, result in enumerate(game) if result.absent or index in out}
+        ranks = ranks_by([-result.rank for result in game], lost)
         wins = [total + points(ranks, index) for index, total in enumerate(wins)]
     return wins

@@ -16,9 +16,9 @@ from games.models import Game, Seat
 from ladders.actions.matchmaking import seat_tables
 from ladders.actions.settling import settle
 from ladders.comparisons import NO_PARTNER, Lineup
+from ladders.elo import ANCHOR_NAME, ELO_PER_LOGIT
 from ladders.models import Entry, LadderGame, Presence, Rating, Total
 from ladders.pairing import Table
-from ladders.scale import ANCHOR_NAME, ELO_PER_LOGIT
 
 SPREAD = 200  # the standard deviation of true strength, in Elo
 

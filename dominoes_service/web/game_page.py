@@ -1,4 +1,4 @@
-"""A frame, set out as its template wants it: seats around the felt, tiles to click, steps of a replay."""
+"""A frame, set out as its template wants it: seats around the table, tiles to click, steps of a replay."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,12 +93,12 @@ class GamePage:
         view = self.frame.view
         if not view.moves:
             return f"Hand {view.hand_number} is dealt."
-        return wording.move_told(self.game.seating, view.moves[-1])
+        return wording.describe_move(self.game.seating, view.moves[-1])
 
     @property
     def last_hand_told(self) -> str:
         result = self.frame.view.last_hand
-        return wording.hand_told(self.game.seating, result) if result else ""
+        return wording.describe_hand(self.game.seating, result) if result else ""
 
     @property
     def commentary(self) -> str:
@@ -108,7 +108,7 @@ class GamePage:
         parts = [
             self.last_move_told,
             self.frame.hand_result and self.last_hand_told,
-            self.is_final and wording.game_told(self.game),
+            self.is_final and wording.describe_ending(self.game),
             self.legal_moves and "Your turn.",
             self.legal_moves and showing and f"The ends are {showing}.",
         ]

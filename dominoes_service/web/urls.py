@@ -11,7 +11,8 @@ from dominoes_service.web.views import (
     signing_in,
     tournaments,
 )
-from dominoes_service.web.views.visitors import View, with_error_pages
+from dominoes_service.web.views.errors import with_error_pages
+from dominoes_service.web.views.visitors import View
 
 GAME = "games/(?P<game_id>[A-Za-z0-9]+)"
 NAME = "(?P<name>[A-Za-z0-9_-]+)"

@@ -24,21 +24,21 @@ def side_name(seats: Sequence[Seat], side: int) -> str:
     return " & ".join(seat_name(seats, seat.number) for seat in seats if seat.side == side)
 
 
-def move_told(seats: Sequence[Seat], made: engine.MadeMove) -> str:
+def describe_move(seats: Sequence[Seat], made: engine.MadeMove) -> str:
     move = made.move
     if move.tile:
         tile = spoken((move.tile.high, move.tile.low))
-        deed = f"played {tile}, {move.end}" if move.end else f"opened with {tile}"
+        what = f"played {tile}, {move.end}" if move.end else f"opened with {tile}"
     elif made.tile:
-        deed = f"{'flipped' if move is engine.FLIP else 'drew'} {spoken((made.tile.high, made.tile.low))}"
+        what = f"{'flipped' if move is engine.FLIP else 'drew'} {spoken((made.tile.high, made.tile.low))}"
     else:
-        deed = "drew a tile" if move is engine.DRAW else "passed"
+        what = "drew a tile" if move is engine.DRAW else "passed"
     scored = f", for {made.points}" if made.points else ""
     late = " (out of time)" if made.by == "timeout" else ""
-    return f"{seat_name(seats, made.seat)} {deed}{scored}{late}."
+    return f"{seat_name(seats, made.seat)} {what}{scored}{late}."
 
 
-def hand_told(seats: Sequence[Seat], result: engine.HandResult) -> str:
+def describe_hand(seats: Sequence[Seat], result: engine.HandResult) -> str:
     if result.ending == "stopped":
         return "The hand was not played out."
     if result.winner is None:
@@ -47,7 +47,7 @@ def hand_told(seats: Sequence[Seat], result: engine.HandResult) -> str:
     return f"Domino! {award}." if result.ending == "domino" else f"Blocked: {award}, for the fewest pips."
 
 
-def game_told(game: Game) -> str:
+def describe_ending(game: Game) -> str:
     """How a game that is over ended."""
     if game.result is None:
         return "This game was aborted."

@@ -13,15 +13,15 @@ from accounts.models import Player
 from dominoes_base.sql import bulk_update, write
 from games.actions import Booking, arrange_games
 from ladders.actions.ladders import lock_ladders
+from ladders.elo import ANCHOR_NAME
 from ladders.models import Entry, Ladder, LadderGame
-from ladders.pairing import HouseBot, Pool, Seeker, Table, pair
+from ladders.pairing import HouseBot, Seeker, Table, TableSetup, pair
 from ladders.queries.seekers import estimates_of, house_budget, present_entries, seekers_among
-from ladders.scale import ANCHOR_NAME
 
 MOST_TABLES = 200
 """In one pass. That is far more games a second than a server can play, and keeps the pass short."""
 
-PATIENCE = 15.0
+YIELD_AFTER_SECONDS = 15.0
 """Seconds after which a ladder that cannot seat a player lets the player's other ladders go first."""
 
 
@@ -38,16 +38,16 @@ def make_games(rng: Random | None = None) -> int:
     players = Player.objects.in_bulk({entry.player_id for entry in entries})
     seekers = seekers_among(entries, players, now)
     house = list(Player.objects.filter(kind=Player.Kind.HOUSE))
-    tables = pair(list(seekers.values()), _pools(ladders, house), house_budget(), rng or Random())
+    tables = pair(list(seekers.values()), _table_setups(ladders, house), house_budget(), rng or Random())
     made = seat_tables(list(islice(tables, MOST_TABLES)), ladders)
-    _remember(seekers, made, ladders, now)
+    _save_waits(seekers, made, ladders, now)
     return len(made)
 
 
-def _pools(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dict[int, Pool]:
+def _table_setups(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dict[int, TableSetup]:
     estimates = estimates_of([bot.pk for bot in house])
     return {
-        pk: Pool(
+        pk: TableSetup(
             ladder.table_size, [HouseBot(b.pk, estimates[pk, b.pk], b.name == ANCHOR_NAME) for b in house]
         )
         for pk, ladder in ladders.items()
@@ -73,7 +73,7 @@ def _booking(ladder: Ladder, table: Table) -> Booking:
     return Booking(ladder.rules, table.players, ladder.organiser, asdict(ladder.clock))
 
 
-def _remember(
+def _save_waits(
     seekers: Mapping[Entry, Seeker], made: Sequence[Table], ladders: Mapping[int, Ladder], now: datetime
 ) -> None:
     seated = {(table.ladder, player) for table in made for player in table.players}
@@ -82,7 +82,10 @@ def _remember(
         if (seeker.ladder, seeker.player) in seated:
             entry.recent_owners, entry.served_at, entry.waiting_since = seeker.recent, now, None
             served.append(entry)
-        elif seeker.waited >= PATIENCE and (now - entry.served_at).total_seconds() >= PATIENCE:
+        elif (
+            seeker.waited >= YIELD_AFTER_SECONDS
+            and (now - entry.served_at).total_seconds() >= YIELD_AFTER_SECONDS
+        ):
             entry.served_at = now
             served.append(entry)
         if seeker.seats:

@@ -9,10 +9,10 @@ from django.utils import timezone
 from accounts.models import Player
 from dominoes_base.sql import bulk_update, write
 from ladders.actions.ladders import lock_ladders
+from ladders.elo import ANCHOR_NAME
 from ladders.models import Ladder, Rating, RatingPoint
 from ladders.queries.totals import totals_of
 from ladders.rating import Competitor, fit
-from ladders.scale import ANCHOR_NAME
 
 # A rating's history gains a point when its games have grown by a tenth, or after a day with any.
 CHART_GROWTH = 1.1

@@ -12,10 +12,10 @@ from django.db.models import QuerySet
 from accounts.models import Player
 from games.models import Seat
 from games.queries import room_of
+from ladders.elo import UNKNOWN, Estimate
 from ladders.models import Entry, Ladder, LadderGame
 from ladders.pairing import HouseBudget, Seeker, share_seats
 from ladders.queries.ladders import current_ratings
-from ladders.scale import UNKNOWN, Estimate
 
 PRESENT_FOR = timedelta(seconds=4)
 

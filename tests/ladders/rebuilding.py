@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from ladders.comparisons import comparisons
+from ladders.elo import ANCHOR_NAME
 from ladders.rating import Competitor, fit
-from ladders.scale import ANCHOR_NAME
 
 
 def rebuild(records, owner_of):

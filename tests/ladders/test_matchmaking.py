@@ -142,7 +142,7 @@ def test_a_ladder_with_nobody_to_play_does_not_hold_a_bots_only_seat_for_ever(ne
     enter("draw", ada)
     enter("block", ada, bob)
     assert match(ada, bob) == []
-    wait(matchmaking.PATIENCE)
+    wait(matchmaking.YIELD_AFTER_SECONDS)
     assert by_ladder(match(ada, bob) + match(ada, bob)) == {"block": 1}
 
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Pool, Seeker, pair, share_seats
-from ladders.scale import Estimate
+from ladders.elo import Estimate
+from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Seeker, TableSetup, pair, share_seats
 
 HOUSE = [
     HouseBot(901, Estimate(1300, 30)),
@@ -20,7 +20,7 @@ def seeker(player, owner=None, rating=1500, deviation=50, seats=1, **rest):
 
 
 def tables(seekers, size=2, free=32, seed=0, house=HOUSE):
-    made = pair(seekers, {1: Pool(size, house)}, HouseBudget(free), Random(seed))
+    made = pair(seekers, {1: TableSetup(size, house)}, HouseBudget(free), Random(seed))
     return [table.players for table in made]
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from ladders import rating
 from ladders.comparisons import Lineup, Outcome, comparison_weight, comparisons
+from ladders.elo import ELO_PER_LOGIT, UNKNOWN
 from ladders.rating import Competitor, fit
-from ladders.scale import ELO_PER_LOGIT, UNKNOWN
 
 ANCHOR = 1
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.api import signed_in
-from tournaments.admin.desk import ACTS
+from tournaments.admin.desk import DESK_ACTIONS
 from tournaments.models import Tournament
 
 LIST = "/admin/tournaments/tournament/"
@@ -121,7 +121,7 @@ def test_every_act_can_be_done_from_the_desk(admin, new_event, bots):
     act("resume")
     act("disqualify", "?entrant=cat", reason="Collusion.")
     act("cancel")
-    assert done == set(ACTS)
+    assert done == set(DESK_ACTIONS)
     assert [entry["by"] for entry in event.get("log")] == ["dora"] * 14
 
 

@@ -1,14 +1,14 @@
 import pytest
 
-from tournaments.matches import Showing, Verdict, differences, is_ranking, judge, seating, side_of
+from tournaments.matches import GameResult, MatchResult, differences, is_ranking, judge, seating, side_of
 
-FIRST_WINS = (Showing(1), Showing(2))
+FIRST_WINS = (GameResult(1), GameResult(2))
 SECOND_WINS = FIRST_WINS[::-1]
-TIED = (Showing(1), Showing(1))
+TIED = (GameResult(1), GameResult(1))
 
 
 def silent(rank):
-    return Showing(rank, moved=False, missed=True)
+    return GameResult(rank, moved=False, missed=True)
 
 
 def verdict(*games, needs_winner=False, seeds=(5, 3), **more):
@@ -23,43 +23,45 @@ def test_seats_rotate_and_pairs_stay_across_the_table():
 
 def test_most_wins_takes_a_match_once_all_its_games_are_played():
     assert verdict(FIRST_WINS) is None
-    assert verdict(TIED, SECOND_WINS) == Verdict((2, 1))
-    assert verdict(FIRST_WINS, SECOND_WINS) == Verdict((1, 1))
+    assert verdict(TIED, SECOND_WINS) == MatchResult((2, 1))
+    assert verdict(FIRST_WINS, SECOND_WINS) == MatchResult((1, 1))
 
 
 def test_a_tie_in_elimination_gets_ten_extra_games_and_then_the_higher_seed_advances():
     assert verdict(FIRST_WINS, SECOND_WINS, needs_winner=True) is None
-    assert verdict(FIRST_WINS, SECOND_WINS, FIRST_WINS, needs_winner=True) == Verdict((1, 2))
+    assert verdict(FIRST_WINS, SECOND_WINS, FIRST_WINS, needs_winner=True) == MatchResult((1, 2))
     assert verdict(*[TIED] * 11, needs_winner=True) is None
-    assert verdict(*[TIED] * 12, needs_winner=True) == Verdict((2, 1), by_seed=True)
+    assert verdict(*[TIED] * 12, needs_winner=True) == MatchResult((2, 1), by_seed=True)
 
 
 def test_if_neither_entrant_moves_both_lose_even_in_elimination():
     games = [(silent(1), silent(2)), (silent(2), silent(1))]
-    assert verdict(*games, needs_winner=True) == Verdict((2, 2), frozenset({0, 1}))
+    assert verdict(*games, needs_winner=True) == MatchResult((2, 2), frozenset({0, 1}))
 
 
 def test_a_no_show_loses_even_if_the_moves_made_for_it_won():
-    assert verdict(*[(silent(1), Showing(2))] * 2) == Verdict((2, 1), frozenset({0}))
+    assert verdict(*[(silent(1), GameResult(2))] * 2) == MatchResult((2, 1), frozenset({0}))
 
 
 def test_an_entrant_that_comes_late_loses_only_the_game_it_missed():
-    assert verdict((silent(2), Showing(1)), FIRST_WINS) == Verdict((1, 1))
+    assert verdict((silent(2), GameResult(1)), FIRST_WINS) == MatchResult((1, 1))
 
 
 def test_an_entrant_that_was_never_asked_to_move_gets_a_game_in_which_to_show_up():
-    unasked = [(Showing(1, moved=False), silent(2))] * 2
+    unasked = [(GameResult(1, moved=False), silent(2))] * 2
     assert verdict(*unasked) is None
-    assert verdict(*unasked, (Showing(1), silent(2))) == Verdict((1, 2), frozenset({1}))
-    assert verdict(*unasked, (silent(2), Showing(1, moved=False))) == Verdict((2, 2), frozenset({0, 1}))
-    assert verdict(*unasked * 6) == Verdict((1, 2), frozenset({1}))
+    assert verdict(*unasked, (GameResult(1), silent(2))) == MatchResult((1, 2), frozenset({1}))
+    assert verdict(*unasked, (silent(2), GameResult(1, moved=False))) == MatchResult(
+        (2, 2), frozenset({0, 1})
+    )
+    assert verdict(*unasked * 6) == MatchResult((1, 2), frozenset({1}))
 
 
 def test_a_forfeit_ends_a_match_of_two_but_not_a_larger_table():
-    assert verdict(FIRST_WINS, forfeited={0}) == Verdict((2, 1))
-    game = (Showing(1), Showing(3), Showing(2))
+    assert verdict(FIRST_WINS, forfeited={0}) == MatchResult((2, 1))
+    game = (GameResult(1), GameResult(3), GameResult(2))
     assert verdict(game, seeds=(1, 2, 3), forfeited={0}) is None
-    assert verdict(game, game, seeds=(1, 2, 3), forfeited={0}) == Verdict((3, 2, 1))
+    assert verdict(game, game, seeds=(1, 2, 3), forfeited={0}) == MatchResult((3, 2, 1))
 
 
 def test_points_difference_is_against_the_mean_of_the_opponents():

@@ -5,7 +5,7 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_kit.engine import dealing
-from dominoes_service.web.examples import example
+from dominoes_service.web.example_positions import example
 from ladders.actions import create_default_ladders
 from tests.web.visiting import Visitor
 

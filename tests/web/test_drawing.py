@@ -4,7 +4,7 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_service.web.drawing import cribbage, tiles
-from dominoes_service.web.drawing.layout import around
+from dominoes_service.web.drawing.layout import recentre
 
 
 def test_each_half_of_each_tile_has_its_number_of_pips():
@@ -31,7 +31,7 @@ def test_each_score_of_each_side_has_a_hole_of_its_own_on_the_board(target):
 
 
 def test_a_line_centred_on_its_spinner_still_matches_half_to_half():
-    centre, arms = around(
+    centre, arms = recentre(
         (2, 2), (6, 1), {"left": [(6, 4)], "right": [(1, 2), (2, 2), (2, 5)], "up": [(2, 0)]}
     )
     assert (centre, arms) == ((2, 2), {"left": [(2, 1), (1, 6), (6, 4)], "right": [(2, 5)], "up": [(2, 0)]})

@@ -1,9 +1,9 @@
 from tournaments.actions.corrections import correct_match, replay_match
-from tournaments.actions.leaving import disqualify, withdraw
+from tournaments.actions.entry_list import import_entrants, set_seeds
+from tournaments.actions.lifecycle import advance, cancel, pause, resume, start
 from tournaments.actions.locking import require_director
-from tournaments.actions.registration import enter, import_entrants, invite, set_seeds, uninvite
-from tournaments.actions.running import advance, cancel, pause, resume, start
-from tournaments.actions.setup import (
+from tournaments.actions.registration import enter, invite, uninvite
+from tournaments.actions.settings import (
     SETTINGS,
     SETTINGS_AFTER_START,
     apply_settings,
@@ -11,6 +11,7 @@ from tournaments.actions.setup import (
     delete_tournament,
     edit_tournament,
 )
+from tournaments.actions.withdrawals import disqualify, withdraw
 
 __all__ = [
     "SETTINGS",

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from tournaments import matches
-from tournaments.actions.locking import directed, log, require_reason
-from tournaments.actions.rounds import keep_seats
-from tournaments.actions.settling import call_off_games, decide
+from tournaments.actions.audit_log import log, require_reason
+from tournaments.actions.locking import locked_by_director
+from tournaments.actions.rounds import update_reserved_seats
+from tournaments.actions.settling import abort_games, decide
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, Tournament
-from tournaments.queries import find_entrant, get_match, load_field
+from tournaments.queries import find_entrant, get_match, load_seeded
 
 _CORRECTABLE = (*UNDER_WAY, Tournament.Status.FINISHED)
 
@@ -24,7 +25,7 @@ def correct_match(
     discard_later_rounds: bool = False,
 ) -> None:
     """Set the result, as `ranks` or, between two entrants, as a `winner`. A game in progress is aborted."""
-    with directed(slug, by, *_CORRECTABLE) as tournament:
+    with locked_by_director(slug, by, *_CORRECTABLE) as tournament:
         match = _match_to_change(tournament, match_id, reason)
         ranks = _checked_ranks(tournament, match, ranks, winner)
         before = [place.rank for place in match.lineup]
@@ -32,18 +33,18 @@ def correct_match(
         detail = f"The result of {match} was set {was}to {_in_words(match, ranks)}."
         log(tournament, LogEntry.Action.CORRECTED, detail, by, reason)
         if before != ranks:
-            _clear_the_way(tournament, match, by, discard_later_rounds)
+            _handle_later_rounds(tournament, match, by, discard_later_rounds)
         for place in match.lineup:
             place.forfeit = ""
         decide(match, ranks, Match.Decision.DIRECTOR)
-        _carry_on(tournament)
+        _reopen_if_needed(tournament)
 
 
 def replay_match(
     by: Player, slug: str, match_id: str, reason: str, discard_later_rounds: bool = False
 ) -> None:
     """Void the match's games and play it again."""
-    with directed(slug, by, *_CORRECTABLE) as tournament:
+    with locked_by_director(slug, by, *_CORRECTABLE) as tournament:
         match = _match_to_change(tournament, match_id, reason)
         for place in match.lineup:
             if place.entrant.status != Entrant.Status.ACTIVE:
@@ -51,13 +52,13 @@ def replay_match(
                     "wrong_state", f"{place} is {place.entrant.status} and cannot play. Correct the result."
                 )
         log(tournament, LogEntry.Action.REPLAYED, f"{match} is to be played again.", by, reason)
-        _clear_the_way(tournament, match, by, discard_later_rounds)
-        call_off_games([match])
+        _handle_later_rounds(tournament, match, by, discard_later_rounds)
+        abort_games([match])
         match.games.update(void=True)
         match.places.update(rank=None, wins=0, score=0, forfeit="", waited=0)
         match.decided_by, match.wait_counted_at = "", None
         match.save(update_fields=["decided_by", "wait_counted_at"])
-        _carry_on(tournament)
+        _reopen_if_needed(tournament)
 
 
 def _match_to_change(tournament: Tournament, match_id: str, reason: str) -> Match:
@@ -89,13 +90,13 @@ def _in_words(match: Match, ranks: Sequence[int | None]) -> str:
     return f"ranks {', '.join(f'{place} {rank}' for place, rank in zip(match.lineup, ranks, strict=True))}"
 
 
-def _clear_the_way(tournament: Tournament, match: Match, by: Player, discard: bool) -> None:
+def _handle_later_rounds(tournament: Tournament, match: Match, by: Player, discard: bool) -> None:
     """A bracket cannot keep rounds that a changed result fed. A Swiss can: its pairings stand as played."""
     later = tournament.matches.filter(round__gt=match.round)
     if not tournament.system.pairs_by_results or not later.exists():
         return
     if discard:
-        call_off_games([match, *later])  # In one call, which locks the games in order.
+        abort_games([match, *later])  # In one call, which locks the games in order.
         later.delete()
         tournament.current_round = match.round
         tournament.save(update_fields=["current_round"])
@@ -109,13 +110,13 @@ def _clear_the_way(tournament: Tournament, match: Match, by: Player, discard: bo
         )
 
 
-def _carry_on(tournament: Tournament) -> None:
+def _reopen_if_needed(tournament: Tournament) -> None:
     """A finished tournament runs again if it now has something to play."""
-    field = load_field(tournament)
-    if tournament.system.is_over(field.history) and not tournament.matches.filter(decided_by="").exists():
-        tournament.round_count = field.history.rounds_played
+    seeded = load_seeded(tournament)
+    if tournament.system.is_over(seeded.history) and not tournament.matches.filter(decided_by="").exists():
+        tournament.round_count = seeded.history.rounds_played
     elif tournament.status == Tournament.Status.FINISHED:
         tournament.status, tournament.finished_at = Tournament.Status.RUNNING, None
     tournament.save(update_fields=["status", "finished_at", "round_count"])
     if tournament.is_under_way:
-        keep_seats(tournament, field)
+        update_reserved_seats(tournament, seeded)

@@ -1,4 +1,4 @@
-"""What every change to a tournament goes through: its lock, the checks on who and when, and its log."""
+"""A tournament's lock, and the checks on who may change it and when."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
-from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
+from tournaments.models import Tournament
 from tournaments.queries import get_tournament, is_director
 
 
@@ -20,7 +20,7 @@ def locked(slug: str) -> Iterator[Tournament]:
 
 
 @contextmanager
-def directed(slug: str, by: Player, *statuses: str) -> Iterator[Tournament]:
+def locked_by_director(slug: str, by: Player, *statuses: str) -> Iterator[Tournament]:
     require_director(by)
     with locked(slug) as tournament:
         require_status(tournament, *statuses)
@@ -39,15 +39,3 @@ def require_status(tournament: Tournament, *statuses: str) -> None:
         raise Refusal(
             "wrong_state", f"This tournament is {tournament.status}. That needs one that is {allowed}."
         )
-
-
-def require_reason(reason: str) -> None:
-    if not reason.strip():
-        raise Refusal.invalid({"reason": ["Give a reason. It goes into the tournament's log."]})
-
-
-def log(tournament: Tournament, action: str, detail: str, by: Player | None = None, reason: str = "") -> None:
-    reason = " ".join(reason.split())
-    if len(reason) > MAX_REASON_LENGTH or not reason.isprintable():
-        raise Refusal.invalid({"reason": [f"Use at most {MAX_REASON_LENGTH} printable characters."]})
-    LogEntry.objects.create(tournament=tournament, action=action, detail=detail, by=by, reason=reason)

@@ -1,19 +1,18 @@
-"""Getting into a tournament: entries, pairs' agreement, invitations, imports and seeds."""
+"""Getting into a tournament: entries, pairs' agreement and invitations."""
 
 from collections.abc import Sequence
-from itertools import chain, product
+from itertools import product
 
-from django.db import transaction
 from django.db.models import Q
 
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.queries import find_player, why_unavailable
 from dominoes_base.refusals import Refusal
-from tournaments.actions.locking import directed, locked, log
+from tournaments.actions.audit_log import log
+from tournaments.actions.locking import locked, locked_by_director
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
-from tournaments.queries import entrant_key, find_entrant, is_director, speaks_for
-from tournaments.spreadsheets import EntrantRow, UnreadableSheet, read_entrants
+from tournaments.queries import entrant_key, is_director, may_act_for
 
 OPEN = Tournament.Status.OPEN
 
@@ -22,73 +21,24 @@ def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") ->
     """The entrant, and whether it is new. A pair is only proposed until both members have asked."""
     refuse_banned(by)
     with locked(slug) as tournament:
-        members = _named_players(players) if players else [by]
-        entrant, is_new = _enter(tournament, by, members, name)
+        members = named_players(players) if players else [by]
+        entrant, is_new = add_entrant(tournament, by, members, name)
         if is_new and is_director(by):
             log(tournament, LogEntry.Action.ENTERED, f"{entrant.name} was entered.", by)
         return entrant, is_new
 
 
-def import_entrants(by: Player, slug: str, csv: bytes) -> list[Entrant]:
-    """Enter every row of a CSV file or, naming each bad row, none."""
-    with directed(slug, by, OPEN) as tournament:
-        try:
-            rows = read_entrants(csv)
-        except UnreadableSheet as error:
-            raise Refusal.invalid({"csv": [str(error)]}) from None
-        if len(rows) > tournament.entrant_limit:
-            limit = f"It has {len(rows)} rows, and the tournament takes {tournament.entrant_limit} entrants."
-            raise Refusal.invalid({"csv": [limit]})
-        imported: dict[Entrant, EntrantRow] = {}
-        errors = {}
-        for row in rows:
-            try:
-                with transaction.atomic():
-                    imported[_import_row(tournament, by, row, imported)] = row
-            except Refusal as refusal:
-                errors[f"row {row.number}"] = [*chain(*refusal.errors.values())] or [refusal.detail]
-        seeds = {entrant: row.seed for entrant, row in imported.items() if row.seed}
-        kept = {e.seed: e for e in tournament.entrants.all() if e.seed and e not in seeds}
-        for entrant, seed in seeds.items():
-            if seed in kept:
-                errors[f"row {imported[entrant].number}"] = [f"{kept[seed].name} has seed {seed} already."]
-        if errors:
-            raise Refusal.invalid(errors)
-        log(tournament, LogEntry.Action.ENTERED, f"Entrants imported from a file: {len(imported)}.", by)
-        if seeds:
-            _seed_by_hand(tournament, by, seeds | {entrant: seed for seed, entrant in kept.items()})
-        return list(imported)
-
-
-def set_seeds(by: Player, slug: str, entrants: Sequence[str]) -> None:
-    """Seed by hand, best first. Entrants left out follow in the order of their entry."""
-    with directed(slug, by, OPEN) as tournament:
-        seeds: dict[Entrant, int] = {}
-        errors = []
-        for name in entrants:
-            entrant = find_entrant(tournament, name)
-            if entrant is None or entrant.status != Entrant.Status.ACTIVE:
-                errors.append(f"No entrant is named {name!r}.")
-            elif entrant in seeds:
-                errors.append(f"{entrant.name} is listed twice.")
-            else:
-                seeds[entrant] = len(seeds) + 1
-        if errors:
-            raise Refusal.invalid({"entrants": errors})
-        _seed_by_hand(tournament, by, seeds)
-
-
 def invite(by: Player, slug: str, players: Sequence[str]) -> None:
-    with directed(slug, by, OPEN) as tournament:
+    with locked_by_director(slug, by, OPEN) as tournament:
         invited = set(tournament.invited.all())
-        if new := [player for player in dict.fromkeys(_named_players(players)) if player not in invited]:
+        if new := [player for player in dict.fromkeys(named_players(players)) if player not in invited]:
             tournament.invited.add(*new)
             log(tournament, LogEntry.Action.INVITED, f"Invited: {', '.join(map(str, new))}.", by)
 
 
 def uninvite(by: Player, slug: str, name: str) -> None:
     """An entry that the player has already made stays."""
-    with directed(slug, by, OPEN) as tournament:
+    with locked_by_director(slug, by, OPEN) as tournament:
         player = find_player(name)
         if player is None or not tournament.invited.contains(player):
             raise Refusal("not_found", "No player of that name is invited.")
@@ -96,7 +46,7 @@ def uninvite(by: Player, slug: str, name: str) -> None:
         log(tournament, LogEntry.Action.UNINVITED, f"{player.name} is no longer invited.", by)
 
 
-def _named_players(names: Sequence[str]) -> list[Player]:
+def named_players(names: Sequence[str]) -> list[Player]:
     players, errors = [], []
     for name in names:
         player = find_player(name)
@@ -109,14 +59,14 @@ def _named_players(names: Sequence[str]) -> list[Player]:
     return players
 
 
-def _enter(tournament: Tournament, by: Player, members: list[Player], name: str) -> tuple[Entrant, bool]:
+def add_entrant(tournament: Tournament, by: Player, members: list[Player], name: str) -> tuple[Entrant, bool]:
     directing = is_director(by)
     outsiders = [player for player in members if player.kind != Player.Kind.HOUSE]
-    unasked = [] if directing else [player for player in outsiders if not speaks_for(by, player)]
+    unasked = [] if directing else [player for player in outsiders if not may_act_for(by, player)]
     if not directing and unasked == outsiders:
         raise Refusal("forbidden", "Only a director may enter a player who is not you or your bot.")
     name = " ".join(name.split()) if tournament.for_pairs else ""
-    _check_shape(tournament, members, name)
+    _check_members_and_name(tournament, members, name)
     involved = list(tournament.entrants.filter(Q(player__in=members) | Q(partner__in=members)))
     same = next((entrant for entrant in involved if _is_same(entrant, members, name)), None)
     if same and same.status == Entrant.Status.ACTIVE and not tournament.finished_at:
@@ -158,7 +108,7 @@ def _drop_proposals(entrants: Sequence[Entrant], agreeing: Sequence[Player], onl
             entrant.delete()
 
 
-def _check_shape(tournament: Tournament, members: Sequence[Player], name: str) -> None:
+def _check_members_and_name(tournament: Tournament, members: Sequence[Player], name: str) -> None:
     if not tournament.for_pairs and len(members) != 1:
         raise Refusal.invalid({"players": ["This tournament is for single players. Name one."]})
     if tournament.for_pairs and len(members) != 2:
@@ -200,27 +150,3 @@ def _check_limits(tournament: Tournament, players: Sequence[Player]) -> None:
                     "at_capacity",
                     f"The owner of {player.name} is at this tournament's limit of {limit} for one owner.",
                 )
-
-
-def _import_row(
-    tournament: Tournament, by: Player, row: EntrantRow, imported: dict[Entrant, EntrantRow]
-) -> Entrant:
-    if row.problem:
-        raise Refusal("invalid", row.problem)
-    entrant, _ = _enter(tournament, by, _named_players(row.players), row.name)
-    if entrant in imported:
-        raise Refusal("invalid", f"{entrant.name} is on row {imported[entrant].number} too.")
-    if twin := next((other for other in imported.values() if row.seed and other.seed == row.seed), None):
-        raise Refusal("invalid", f"Seed {row.seed} is on row {twin.number} too.")
-    return entrant
-
-
-def _seed_by_hand(tournament: Tournament, by: Player, seeds: dict[Entrant, int]) -> None:
-    tournament.entrants.update(seed=None)
-    for entrant, seed in seeds.items():
-        entrant.seed = seed
-    Entrant.objects.bulk_update(seeds, ["seed"])
-    tournament.seeding = Tournament.Seeding.MANUAL
-    tournament.save(update_fields=["seeding"])
-    order = ", ".join(entrant.name for entrant in sorted(seeds, key=seeds.__getitem__))
-    log(tournament, LogEntry.Action.SEEDED, f"Seeded by hand: {order or 'in the order of entry'}.", by)

@@ -8,7 +8,7 @@ from accounts.models import Player
 from games.actions import abort
 from games.models import Game, Move, Seat
 from tournaments import matches
-from tournaments.actions.locking import log
+from tournaments.actions.audit_log import log
 from tournaments.models import LogEntry, Match, MatchGame, Place, Tournament
 from tournaments.queries import undecided_matches
 
@@ -25,26 +25,26 @@ def settle(tournament: Tournament, match_id: int) -> Match | None:
         link.settled_at, link.void = timezone.now(), link.game.status == Game.Status.ABORTED
         link.save(update_fields=["settled_at", "void"])
     places = match.lineup
-    games = _showings(match)
+    games = _game_results(match)
     for index, place in enumerate(places):
         place.score = sum(game[index].score for game in games)
-        place.wins = sum(matches.winner([showing.rank for showing in game]) == index for game in games)
+        place.wins = sum(matches.winner([result.rank for result in game]) == index for game in games)
     Place.objects.bulk_update(places, ["score", "wins"])
-    verdict = matches.judge(
+    outcome = matches.judge(
         games,
         [place.entrant.seed or 0 for place in places],
         games_per_match=tournament.games_per_match,
         needs_winner=tournament.system.eliminates,
         forfeited=[index for index, place in enumerate(places) if place.forfeit],
     )
-    if verdict is None:
+    if outcome is None:
         return match
-    for index in sorted(verdict.no_shows):
+    for index in sorted(outcome.no_shows):
         forfeit(tournament, places[index], Place.Forfeit.NO_SHOW, "It made no move.")
-    decision = Match.Decision.SEED if verdict.by_seed else Match.Decision.GAMES
+    decision = Match.Decision.SEED if outcome.by_seed else Match.Decision.GAMES
     if sum(not place.forfeit for place in places) < 2:
         decision = Match.Decision.FORFEIT
-    decide(match, verdict.ranks, decision)
+    decide(match, outcome.ranks, decision)
     return None
 
 
@@ -62,10 +62,10 @@ def decide(match: Match, ranks: Sequence[int], decision: str) -> None:
     match.decided_by = decision
     match.save(update_fields=["decided_by"])
     if match.live_game:
-        call_off_games([match])
+        abort_games([match])
 
 
-def call_off_games(of_matches: Sequence[Match]) -> None:
+def abort_games(of_matches: Sequence[Match]) -> None:
     """Abort and void the games that these matches have in progress."""
     live = MatchGame.objects.filter(match__in=of_matches, settled_at=None)
     if public_ids := list(live.values_list("game__public_id", flat=True)):
@@ -73,7 +73,7 @@ def call_off_games(of_matches: Sequence[Match]) -> None:
         live.update(settled_at=timezone.now(), void=True)
 
 
-def _showings(match: Match) -> list[list[matches.Showing]]:
+def _game_results(match: Match) -> list[list[matches.GameResult]]:
     links = match.counted_games
     game_ids = [link.game_id for link in links]
     sides: dict[tuple[int, int], list[Seat]] = {}
@@ -82,16 +82,16 @@ def _showings(match: Match) -> list[list[matches.Showing]]:
     chosen = Move.objects.filter(game__in=game_ids, by=Move.By.PLAYER)
     movers = set(chosen.values_list("game", "seat").distinct())
 
-    def showing(link: MatchGame, place: Place) -> matches.Showing:
+    def result(link: MatchGame, place: Place) -> matches.GameResult:
         seats = sides[link.game_id, matches.side_of(place.number, len(match.lineup), link.number)]
         stood_in = seats[0].player_id not in [player.pk for player in place.entrant.members]
         # A house bot is always there, and its moves say nothing of its partner.
         asked = [seat for seat in seats if seat.kind != Player.Kind.HOUSE]
-        return matches.Showing(
+        return matches.GameResult(
             rank=len(match.lineup) if stood_in else seats[0].rank or 0,
             score=0 if stood_in else seats[0].score or 0,
             moved=not asked or any((seat.game_id, seat.number) in movers for seat in asked),
             missed=any(seat.strikes for seat in seats),
         )
 
-    return [[showing(link, place) for place in match.lineup] for link in links]
+    return [[result(link, place) for place in match.lineup] for link in links]

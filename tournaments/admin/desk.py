@@ -22,7 +22,7 @@ LOG_ENTRIES_SHOWN = 200
 
 
 @dataclass(frozen=True)
-class Act:
+class DeskAction:
     """`action` takes the director, the slug, the address's `subject` if it has one, and the form's fields."""
 
     label: str
@@ -32,27 +32,27 @@ class Act:
     warning: str = ""
 
 
-ACTS = {
-    "start": Act("Start", actions.start, warning="Entries close and the seeds are fixed."),
-    "pause": Act("Pause", actions.pause, desk_forms.RemarkForm, warning="Games in progress go on."),
-    "resume": Act("Resume", actions.resume, desk_forms.RemarkForm),
-    "cancel": Act(
+DESK_ACTIONS = {
+    "start": DeskAction("Start", actions.start, warning="Entries close and the seeds are fixed."),
+    "pause": DeskAction("Pause", actions.pause, desk_forms.RemarkForm, warning="Games in progress go on."),
+    "resume": DeskAction("Resume", actions.resume, desk_forms.RemarkForm),
+    "cancel": DeskAction(
         "Cancel the tournament",
         actions.cancel,
         desk_forms.RemarkForm,
         warning="Games in progress are aborted. This cannot be undone.",
     ),
-    "enter": Act("Add an entrant", actions.enter, desk_forms.EntryForm),
-    "import": Act("Import entrants", actions.import_entrants, desk_forms.ImportForm),
-    "invite": Act("Invite players", actions.invite, desk_forms.InvitationForm),
-    "uninvite": Act("Take back the invitation", actions.uninvite, subject="player"),
-    "seed": Act("Seed by hand", actions.set_seeds, desk_forms.SeedsForm),
-    "withdraw": Act("Withdraw", actions.withdraw, desk_forms.RemarkForm, "entrant"),
-    "disqualify": Act("Disqualify", actions.disqualify, desk_forms.ReasonForm, "entrant"),
-    "correct": Act("Correct the result", actions.correct_match, desk_forms.CorrectionForm, "match"),
-    "replay": Act("Replay the match", actions.replay_match, desk_forms.ReplayForm, "match"),
+    "enter": DeskAction("Add an entrant", actions.enter, desk_forms.EntryForm),
+    "import": DeskAction("Import entrants", actions.import_entrants, desk_forms.ImportForm),
+    "invite": DeskAction("Invite players", actions.invite, desk_forms.InvitationForm),
+    "uninvite": DeskAction("Take back the invitation", actions.uninvite, subject="player"),
+    "seed": DeskAction("Seed by hand", actions.set_seeds, desk_forms.SeedsForm),
+    "withdraw": DeskAction("Withdraw", actions.withdraw, desk_forms.RemarkForm, "entrant"),
+    "disqualify": DeskAction("Disqualify", actions.disqualify, desk_forms.ReasonForm, "entrant"),
+    "correct": DeskAction("Correct the result", actions.correct_match, desk_forms.CorrectionForm, "match"),
+    "replay": DeskAction("Replay the match", actions.replay_match, desk_forms.ReplayForm, "match"),
 }
-ACTS_BY_STATUS: dict[str, tuple[str, ...]] = {
+BUTTONS_BY_STATUS: dict[str, tuple[str, ...]] = {
     Tournament.Status.OPEN: ("enter", "import", "invite", "seed", "start", "cancel"),
     Tournament.Status.RUNNING: ("pause", "cancel"),
     Tournament.Status.PAUSED: ("resume", "cancel"),
@@ -77,7 +77,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         tournament,
         title=tournament.name,
         report=queries.tournament_report(tournament),
-        acts={name: ACTS[name].label for name in ACTS_BY_STATUS.get(tournament.status, ())},
+        acts={name: DESK_ACTIONS[name].label for name in BUTTONS_BY_STATUS.get(tournament.status, ())},
         waiting=queries.waiting_report(tournament),
         standings=queries.standings_report(tournament),
         invited=tournament.invited.order_by("name_key"),
@@ -112,9 +112,9 @@ def export(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 
 def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     tournament = _directed(request, pk)
-    if name not in ACTS:
+    if name not in DESK_ACTIONS:
         raise Http404
-    chosen = ACTS[name]
+    chosen = DESK_ACTIONS[name]
     subject = request.GET.get(chosen.subject, "")
     try:
         about = str(queries.get_match(tournament, subject)) if chosen.subject == "match" else subject
@@ -136,7 +136,7 @@ def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 
 
 def _seed_list(tournament: Tournament) -> str:
-    return "\n".join(entrant.name for entrant in queries.seeded_field(tournament).entrants.values())
+    return "\n".join(entrant.name for entrant in queries.seed_for_start(tournament).entrants.values())
 
 
 def _directed(request: HttpRequest, pk: int) -> Tournament:

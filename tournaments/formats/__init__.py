@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
+from tournaments.formats.base import MAX_ENTRANTS, Format
 from tournaments.formats.elimination import DoubleElimination, SingleElimination
-from tournaments.formats.format import MAX_ENTRANTS, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 

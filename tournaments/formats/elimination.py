@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from tournaments.formats.format import Format
+from tournaments.formats.base import Format
 from tournaments.history import FINAL, LOSERS, WINNERS, History, Pairing
 from tournaments.standings import Standing, rank_entrants
 

@@ -1,4 +1,4 @@
-from tournaments.formats.format import Format
+from tournaments.formats.base import Format
 from tournaments.history import History, Pairing
 
 

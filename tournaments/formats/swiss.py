@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from tournaments.formats.format import Format
+from tournaments.formats.base import Format
 from tournaments.history import History, Pairing
 
 Meetings = Counter[tuple[int, int]]

@@ -1,22 +1,18 @@
 from tournaments.queries.exports import EXPORTS
-from tournaments.queries.field import Field, load_field, obstacle_to_start, seeded_field
-from tournaments.queries.finding import (
-    DIRECTING,
+from tournaments.queries.lookups import (
     entrant_key,
     entrants_of,
     find_entrant,
     get_entrant,
     get_match,
     get_tournament,
-    is_director,
     list_tournaments,
     log_of,
-    may_direct,
     overdue_withdrawals,
     slugs_to_advance,
-    speaks_for,
     undecided_matches,
 )
+from tournaments.queries.permissions import DIRECTING, is_director, may_act_for, may_direct
 from tournaments.queries.reports import (
     entrant_report,
     log_report,
@@ -29,11 +25,12 @@ from tournaments.queries.reports import (
     tournament_report,
     waiting_report,
 )
+from tournaments.queries.seeded_entrants import SeededEntrants, load_seeded, obstacle_to_start, seed_for_start
 
 __all__ = [
     "DIRECTING",
     "EXPORTS",
-    "Field",
+    "SeededEntrants",
     "entrant_key",
     "entrant_report",
     "entrants_of",
@@ -43,19 +40,19 @@ __all__ = [
     "get_tournament",
     "is_director",
     "list_tournaments",
-    "load_field",
+    "load_seeded",
     "log_of",
     "log_report",
     "match_report",
     "match_reports",
+    "may_act_for",
     "may_direct",
     "obstacle_to_start",
     "overdue_withdrawals",
     "places_without_room",
     "preview_report",
-    "seeded_field",
+    "seed_for_start",
     "slugs_to_advance",
-    "speaks_for",
     "standings_report",
     "summary_report",
     "tournament_report",

@@ -11,8 +11,8 @@ from games.queries import room_of
 from tournaments import matches
 from tournaments.history import Pairing, Result
 from tournaments.models import Entrant, LogEntry, Match, Place, Tournament
-from tournaments.queries.field import blank_history, load_field, obstacle_to_start, seeded_field
-from tournaments.queries.finding import entrants_of, matches_of, undecided_matches
+from tournaments.queries.lookups import entrants_of, matches_of, undecided_matches
+from tournaments.queries.seeded_entrants import blank_history, load_seeded, obstacle_to_start, seed_for_start
 from tournaments.standings import TIE_BREAKS
 
 Json = dict[str, Any]
@@ -38,16 +38,16 @@ def summary_report(tournament: Tournament, entrant_count: int) -> Json:
 
 def tournament_report(tournament: Tournament, brief: bool = False) -> Json:
     """A brief one leaves out the rounds, which are most of the work."""
-    field = load_field(tournament)
+    seeded = load_seeded(tournament)
     champion = None
     if tournament.status == Tournament.Status.FINISHED:
-        table = tournament.system.standings(field.history)
+        table = tournament.system.standings(seeded.history)
         alone = matches.winner([row.rank for row in table]) is not None
-        if alone and table[0].entrant not in field.history.disqualified:
-            champion = field.entrants[table[0].entrant].name
-    contenders = {field.entrants[seed] for seed in tournament.system.contenders(field.history)}
-    entrants = field.entrants.values() if tournament.started_at else entrants_of(tournament)
-    report = summary_report(tournament, len(field.entrants)) | {
+        if alone and table[0].entrant not in seeded.history.disqualified:
+            champion = seeded.entrants[table[0].entrant].name
+    contenders = {seeded.entrants[seed] for seed in tournament.system.contenders(seeded.history)}
+    entrants = seeded.entrants.values() if tournament.started_at else entrants_of(tournament)
+    report = summary_report(tournament, len(seeded.entrants)) | {
         "winner": champion,
         "entrants": [
             entrant_report(entrant) | {"contending": entrant in contenders and not tournament.finished_at}
@@ -102,13 +102,13 @@ def match_report(tournament: Tournament, match: Match) -> Json:
 
 
 def standings_report(tournament: Tournament) -> list[Json]:
-    field = load_field(tournament)
+    seeded = load_seeded(tournament)
     return [
-        {"rank": row.rank, "player": field.entrants[row.entrant].name}
+        {"rank": row.rank, "player": seeded.entrants[row.entrant].name}
         | {name: _number(getattr(row, name)) for name in ("points", *TIE_BREAKS)}
         | {"wins": row.wins, "ties": row.ties, "losses": row.losses, "byes": row.byes}
-        | {key: entrant_report(field.entrants[row.entrant])[key] for key in ("seed", "status", "players")}
-        for row in tournament.system.standings(field.history)
+        | {key: entrant_report(seeded.entrants[row.entrant])[key] for key in ("seed", "status", "players")}
+        for row in tournament.system.standings(seeded.history)
     ]
 
 
@@ -125,14 +125,14 @@ def log_report(entry: LogEntry) -> Json:
 def waiting_report(tournament: Tournament) -> list[Json]:
     """What each undecided match is waiting for."""
     undecided = list(undecided_matches(tournament)) if tournament.is_under_way else []
-    cramped = places_without_room(tournament, undecided)
+    without_room = places_without_room(tournament, undecided)
     return [
         {
             "match": str(match.pk),
             "round": match.round,
             "players": [place.entrant.name for place in match.lineup],
             "game": match.live_game.game.public_id if match.live_game else None,
-            **_wait_of(tournament, match, [place for place in match.lineup if place in cramped]),
+            **_wait_of(tournament, match, [place for place in match.lineup if place in without_room]),
         }
         for match in undecided
     ]
@@ -148,15 +148,15 @@ def preview_report(tournament: Tournament) -> Json:
     """The next round, supposing that the higher seed takes each match that is still undecided."""
     if tournament.finished_at:
         raise Refusal("wrong_state", f"This tournament is {tournament.status}, so it has no next round.")
-    field = load_field(tournament) if tournament.started_at else seeded_field(tournament)
-    if not tournament.started_at and (obstacle := obstacle_to_start(tournament, len(field.entrants))):
+    seeded = load_seeded(tournament) if tournament.started_at else seed_for_start(tournament)
+    if not tournament.started_at and (obstacle := obstacle_to_start(tournament, len(seeded.entrants))):
         raise Refusal("wrong_state", obstacle)
     supposed = []
     for match in undecided_matches(tournament):
         seeds = tuple(place.entrant.seed or 0 for place in match.lineup)
         ranks = matches.ranks_by([-seed for seed in seeds], ())
         supposed.append(Result(match.round, Pairing(seeds, match.bracket, match.position), ranks))
-    history = replace(field.history, results=(*field.history.results, *supposed))
+    history = replace(seeded.history, results=(*seeded.history.results, *supposed))
     pairings = [] if tournament.system.is_over(history) else tournament.system.pair(history)
     return {
         "round": history.rounds_played + 1 if pairings else None,
@@ -165,7 +165,7 @@ def preview_report(tournament: Tournament) -> Json:
             {
                 "bracket": pairing.bracket or None,
                 "position": pairing.position,
-                "players": [field.entrants[seed].name for seed in pairing.entrants],
+                "players": [seeded.entrants[seed].name for seed in pairing.entrants],
                 "seeds": list(pairing.entrants),
             }
             for pairing in pairings
@@ -173,15 +173,15 @@ def preview_report(tournament: Tournament) -> Json:
     }
 
 
-def _wait_of(tournament: Tournament, match: Match, cramped: Sequence[Place]) -> Json:
+def _wait_of(tournament: Tournament, match: Match, without_room: Sequence[Place]) -> Json:
     if match.live_game:
         return {"waiting_for": "game", "detail": f"Game {match.live_game.number} is being played."}
     if tournament.status == Tournament.Status.PAUSED:
         return {"waiting_for": "resume", "detail": "The tournament is paused."}
-    if cramped:
+    if without_room:
         waits = (
             f"{place.entrant.name} has no room, and forfeits in {tournament.room_wait - place.waited:.0f} s."
-            for place in cramped
+            for place in without_room
         )
         return {"waiting_for": "room", "detail": " ".join(waits)}
     return {"waiting_for": "start", "detail": "Its next game starts as soon as its entrants are free."}

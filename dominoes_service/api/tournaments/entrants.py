@@ -132,7 +132,7 @@ class Seeds(APIView):
     @extend_schema(summary="Seed by hand", request=SeedOrder, responses=replies.Entrants)
     def put(self, request: Request, slug: str) -> Response:
         actions.set_seeds(caller(request), slug, read_body(SeedOrder, request)["entrants"])
-        return _listed(queries.seeded_field(queries.get_tournament(slug)).entrants.values())
+        return _listed(queries.seed_for_start(queries.get_tournament(slug)).entrants.values())
 
 
 class Invitations(APIView):

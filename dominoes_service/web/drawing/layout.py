@@ -24,7 +24,7 @@ SHORTEST_ROW = 4
 MARGIN = 0.5
 
 
-class Shape(NamedTuple):
+class Canvas(NamedTuple):
     """A table at its smallest, and how far from the middle a row may go before it turns."""
 
     width: float
@@ -32,8 +32,8 @@ class Shape(NamedTuple):
     reach: float
 
 
-WIDE = Shape(width=24, height=12, reach=10)
-NARROW = Shape(width=15, height=12, reach=6)
+WIDE = Canvas(width=24, height=12, reach=10)
+NARROW = Canvas(width=15, height=12, reach=6)
 
 
 class Box(NamedTuple):
@@ -51,7 +51,7 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     """The middle of a tile, and the way from its first half to its second."""
 
     centre: complex
@@ -66,19 +66,19 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrangement:
-    tiles: list[tuple[Halves, Place]]
-    next_places: dict[str, Place]
+    tiles: list[tuple[Halves, Placement]]
+    next_places: dict[str, Placement]
     """Where the next tile of each arm would lie."""
     table: Box
 
 
 def arrange(
-    centre: Halves, arms: Mapping[str, Sequence[Halves]], shape: Shape, *, crosswise: bool = True
+    centre: Halves, arms: Mapping[str, Sequence[Halves]], canvas: Canvas, *, crosswise: bool = True
 ) -> Arrangement:
     """Lay out `arms` around the `centre` tile, whose first half faces left."""
     upright = crosswise and centre[0] == centre[1]
-    tiles = [(centre, Place(0j, DOWN if upright else RIGHT))]
-    near, far = -shape.reach, shape.reach
+    tiles = [(centre, Placement(0j, DOWN if upright else RIGHT))]
+    near, far = -canvas.reach, canvas.reach
     if "up" in arms:
         near, far = CLEARANCE, max(far, CLEARANCE + SHORTEST_ROW)
     next_places = {}
@@ -90,10 +90,10 @@ def arrange(
         *places, next_places[end] = _wind(end, tip, [*across, False], near, far)
         tiles += zip(arm, places, strict=True)
     boxes = [place.box for _, place in tiles] + [place.box for place in next_places.values()]
-    return Arrangement(tiles, next_places, _table_around(boxes, shape))
+    return Arrangement(tiles, next_places, _table_around(boxes, canvas))
 
 
-def around(
+def recentre(
     tile: Halves, centre: Halves, arms: Mapping[str, list[Halves]]
 ) -> tuple[Halves, dict[str, list[Halves]]]:
     """The same line with another of its tiles as the centre, so that arms can branch from that one."""
@@ -103,7 +103,7 @@ def around(
     return tile, {**arms, "left": left, "right": line[place + 1 :]}
 
 
-def _wind(end: str, tip: complex, across: Sequence[bool], near: float, far: float) -> Iterator[Place]:
+def _wind(end: str, tip: complex, across: Sequence[bool], near: float, far: float) -> Iterator[Placement]:
     """Place an arm's tiles. `tip` is the middle of the square that the next tile must touch."""
     outward, stacking = QUARTERS[end]
     heading, next_row = HEADINGS[end], outward
@@ -112,7 +112,7 @@ def _wind(end: str, tip: complex, across: Sequence[bool], near: float, far: floa
         if is_double:
             # A double never makes the turn, because it would no longer lie across the tile before it.
             tip += heading
-            yield Place(tip, heading * DOWN)
+            yield Placement(tip, heading * DOWN)
             after_double = True
             continue
         first = tip + heading
@@ -125,7 +125,7 @@ def _wind(end: str, tip: complex, across: Sequence[bool], near: float, far: floa
             heading, next_row = stacking, -heading
             first = tip + (1.5 if after_double else 1) * heading
         tip = first + heading
-        yield Place(first + heading / 2, heading)
+        yield Placement(first + heading / 2, heading)
         after_double = False
 
 
@@ -137,10 +137,10 @@ def _along(point: complex, direction: complex) -> float:
     return (point / direction).real
 
 
-def _table_around(boxes: Sequence[Box], shape: Shape) -> Box:
+def _table_around(boxes: Sequence[Box], canvas: Canvas) -> Box:
     """The table stays put until the tiles outgrow it; then it slides, and last of all it grows."""
-    left, right = _span(min(box.left for box in boxes), max(box.right for box in boxes), shape.width)
-    top, bottom = _span(min(box.top for box in boxes), max(box.bottom for box in boxes), shape.height)
+    left, right = _span(min(box.left for box in boxes), max(box.right for box in boxes), canvas.width)
+    top, bottom = _span(min(box.top for box in boxes), max(box.bottom for box in boxes), canvas.height)
     return Box(left, top, right, bottom)
 
 

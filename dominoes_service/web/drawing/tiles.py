@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from dominoes_service.web.drawing.layout import RIGHT, Halves, Place, Shape, arrange
+from dominoes_service.web.drawing.layout import RIGHT, Canvas, Halves, Placement, arrange
 
 HALF = 40
 """The side of half a tile, in SVG units."""
@@ -46,14 +46,14 @@ def loose_tile(halves: Halves | None, *, upright: bool = True) -> SafeString:
 def table(
     centre: Halves,
     arms: Mapping[str, Sequence[Halves]],
-    shape: Shape,
+    canvas: Canvas,
     *,
     crosswise: bool,
     newest: Halves | None = None,
     slots: Collection[str] = (),
 ) -> SafeString:
     """The tiles laid, with the `newest` one marked and an outline at each end named in `slots`."""
-    arrangement = arrange(centre, arms, shape, crosswise=crosswise)
+    arrangement = arrange(centre, arms, canvas, crosswise=crosswise)
     tiles = format_html_join(
         "",
         '<g role="img" aria-label="{}" transform="{}"><g class="tile face{}">{}</g></g>',
@@ -67,7 +67,7 @@ def table(
         '<g class="slot" data-end="{}" aria-hidden="true"><g transform="{}">{}</g>'
         '<text transform="{}">{}</text></g>',
         (
-            (end, _at(place), _BODY, _at(Place(place.centre, RIGHT)), end)
+            (end, _at(place), _BODY, _at(Placement(place.centre, RIGHT)), end)
             for end, place in arrangement.next_places.items()
             if end in slots
         ),
@@ -81,7 +81,7 @@ def table(
     )
 
 
-def _at(place: Place) -> str:
+def _at(place: Placement) -> str:
     centre = place.centre * HALF
     return f"translate({round(centre.real)} {round(centre.imag)}) rotate({_DEGREES[place.heading]})"
 

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import DEFAULT_CAPACITY, MAX_CAPACITY, MAX_VERSION_LENGTH
-from dominoes_service.web.forms.acting import ActingForm
+from dominoes_service.web.forms.base import ActionForm
 
 NAME_HELP = "2 to 30 letters, digits, - and _."
 PASSWORD_HELP = "At least 8 characters, and not a common one."
@@ -18,26 +18,26 @@ def _password_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
     return forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **kwargs)
 
 
-class SignUpForm(ActingForm):
+class SignUpForm(ActionForm):
     username = _name_field("username", help_text=NAME_HELP)
     password = _password_field("new-password", help_text=PASSWORD_HELP)
 
 
-class SignInForm(ActingForm):
+class SignInForm(ActionForm):
     username = _name_field("username")
     password = _password_field("current-password")
 
 
-class PasswordForm(ActingForm):
+class PasswordForm(ActionForm):
     old_password = _password_field("current-password")
     new_password = _password_field("new-password", help_text=PASSWORD_HELP)
 
 
-class NewBotForm(ActingForm):
+class NewBotForm(ActionForm):
     name = _name_field("off", label="Name of the bot", help_text=NAME_HELP)
 
 
-class BotForm(ActingForm):
+class BotForm(ActionForm):
     capacity = forms.IntegerField(
         min_value=1, max_value=MAX_CAPACITY, initial=DEFAULT_CAPACITY, help_text="Games at once."
     )

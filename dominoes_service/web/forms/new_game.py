@@ -9,7 +9,7 @@ from accounts.models import User
 from accounts.names import HOUSE_NAMES
 from accounts.queries import bots_of, find_player
 from dominoes_kit import engine
-from dominoes_service.web.forms.acting import ActingForm
+from dominoes_service.web.forms.base import ActionForm
 from dominoes_service.web.wording import duration
 from games.actions import create_game
 from games.clocks import PERSON_CLOCK, Clock
@@ -24,7 +24,7 @@ CLOCKS = {
 }
 
 
-class NewGameForm(ActingForm):
+class NewGameForm(ActionForm):
     """A field for each seat, and one for each option that the engine lists for this variant and table."""
 
     clock = forms.ChoiceField(

@@ -7,11 +7,11 @@ from django.utils.safestring import SafeString
 
 from dominoes_kit import engine
 from dominoes_service.web.drawing import cribbage, layout, tiles
-from dominoes_service.web.examples import example
+from dominoes_service.web.example_positions import example
 
 register = template.Library()
 
-SHAPES = {"wide": layout.WIDE, "narrow": layout.NARROW}
+CANVASES = {"wide": layout.WIDE, "narrow": layout.NARROW}
 
 
 @register.simple_tag
@@ -20,7 +20,7 @@ def loose_tile(tile: engine.Tile | None, upright: bool = True) -> SafeString:
 
 
 @register.simple_tag
-def laid_tiles(view: engine.View, shape: str) -> SafeString:
+def laid_tiles(view: engine.View, canvas: str) -> SafeString:
     """The table of a view, with a place to click at each end that its seat can play on."""
     opening = view.table.opening
     if opening is None:
@@ -30,11 +30,11 @@ def laid_tiles(view: engine.View, shape: str) -> SafeString:
     centre = (opening.high, opening.low)
     if view.rules.layout == "spinner":
         spinner = next((tile for tile in played if tile.is_double), opening)
-        centre, arms = layout.around((spinner.high, spinner.low), centre, {"up": [], "down": [], **arms})
+        centre, arms = layout.recentre((spinner.high, spinner.low), centre, {"up": [], "down": [], **arms})
     return tiles.table(
         centre,
         arms,
-        SHAPES[shape],
+        CANVASES[canvas],
         crosswise=view.rules.layout != "matador",
         newest=(played[-1].high, played[-1].low) if played else None,
         slots={move.end for move in view.legal_moves if move.end},

@@ -11,7 +11,7 @@ from games.models import Game
 
 register = template.Library()
 register.filter(wording.variant_title)
-register.filter(wording.game_told)
+register.filter(wording.describe_ending)
 register.filter(wording.duration)
 
 
@@ -31,7 +31,7 @@ def is_under(path: str, section: str) -> bool:
 
 
 @register.filter
-def call_to(game: Game, name: str) -> str:
+def awaited_action(game: Game, name: str) -> str:
     """What the game wants of this person, if anything."""
     seat = next((seat for seat in game.seating if name and seat.name == name), None)
     if seat is None or game.is_over:
@@ -67,6 +67,6 @@ def match_points(points: float) -> str:
 
 
 @register.filter
-def lines(match: Mapping[str, Any]) -> list[tuple[str, int, str | None]]:
+def match_lines(match: Mapping[str, Any]) -> list[tuple[str, int, str | None]]:
     """Each entrant of a match, with the games that it won and why it forfeited, if it did."""
     return list(zip(match["players"], match["wins"], match["forfeits"], strict=True))

@@ -12,7 +12,8 @@ from accounts import actions
 from accounts.models import Player
 from accounts.queries import bots_of, get_player
 from dominoes_service.web.forms.account import BotForm, NewBotForm
-from dominoes_service.web.views.visitors import account_of, button, site_address, telling_refusals
+from dominoes_service.web.views.errors import flashing_refusals
+from dominoes_service.web.views.visitors import account_of, signed_in_post, site_address
 from games.actions import delete_bot
 from ladders import actions as ladder_actions
 from ladders.queries import entries_of, get_ladder, list_ladders
@@ -51,34 +52,34 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "web/account/player.html", context | {"form": form}, status=form.status)
 
 
-@button
+@signed_in_post
 @never_cache
 def new_key(request: HttpRequest, name: str) -> HttpResponse:
     player = _own_player(request, name)
-    with telling_refusals(request):
+    with flashing_refusals(request):
         return _key_page(request, player, actions.issue_key(player))
     return redirect("web:manage", player.name)
 
 
-@button
+@signed_in_post
 def revoke_key(request: HttpRequest, name: str) -> HttpResponse:
     player = _own_player(request, name)
-    with telling_refusals(request):
+    with flashing_refusals(request):
         actions.revoke_key(player, request.POST.get("key", ""))
         messages.success(request, "That key no longer works.")
     return redirect("web:manage", player.name)
 
 
-@button
+@signed_in_post
 def change_entry(request: HttpRequest, name: str, action: str) -> HttpResponse:
     player = _own_player(request, name)
-    with telling_refusals(request):
+    with flashing_refusals(request):
         ladder = get_ladder(request.POST.get("ladder", ""))
         (ladder_actions.enter if action == "enter" else ladder_actions.leave)(ladder, player)
     return redirect("web:manage", player.name)
 
 
-@button
+@signed_in_post
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     bot = _own_player(request, name)
     if bot.kind != Player.Kind.BOT:

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_safe
 from dominoes_service.web import frames
 from dominoes_service.web.forms.new_game import query_for_rematch
 from dominoes_service.web.game_page import GamePage
-from dominoes_service.web.views.visitors import account_of, button, person_of, site_address, telling_refusals
+from dominoes_service.web.views.errors import flashing_refusals
+from dominoes_service.web.views.visitors import account_of, person_of, signed_in_post, site_address
 from games import actions
 from games.models import Game
 from games.organisers import Organiser
@@ -35,9 +36,9 @@ def fragment(request: HttpRequest, game_id: str) -> HttpResponse:
     return render(request, context["frame_template"], context)
 
 
-@button
+@signed_in_post
 def act(request: HttpRequest, game_id: str, action: str) -> HttpResponse:
-    with telling_refusals(request):
+    with flashing_refusals(request):
         SEAT_ACTIONS[action](game_id, account_of(request).person)
     return redirect("web:game", game_id)
 

@@ -8,15 +8,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.queries import find_player
 from dominoes_kit import engine
-from dominoes_service.web.actions import stage_exhibition
+from dominoes_service.web.exhibitions import start_exhibition
 from dominoes_service.web.forms.game_filter import GameFilter
 from dominoes_service.web.forms.new_game import NewGameForm
-from dominoes_service.web.views.visitors import account_of, person_of, variant_named
+from dominoes_service.web.views.errors import variant_or_404
+from dominoes_service.web.views.visitors import account_of, person_of
 from games.models import Game
 from games.queries import list_games, with_seats
 
 PAGE_SIZE = 30
-FEW = 8
+OPEN_GAMES_SHOWN = 8
 
 
 @require_safe
@@ -35,7 +36,9 @@ def lobby(request: HttpRequest) -> HttpResponse:
         "variants": engine.VARIANTS.values(),
         "rival": rival,
         "query": f"?seat2={rival.name}" if rival else "",
-        "open_games": with_seats(list_games(open_seat=True).exclude(pk__in=[game.pk for game in own])[:FEW]),
+        "open_games": with_seats(
+            list_games(open_seat=True).exclude(pk__in=[game.pk for game in own])[:OPEN_GAMES_SHOWN]
+        ),
         "own_games": own,
     }
     return render(request, "web/lobby.html", context)
@@ -43,7 +46,7 @@ def lobby(request: HttpRequest) -> HttpResponse:
 
 @login_required(login_url="web:sign-up")
 def new_game(request: HttpRequest, name: str) -> HttpResponse:
-    variant = variant_named(name)
+    variant = variant_or_404(name)
     sizes = {str(size): size for size in variant.players}
     size = sizes.get(request.GET.get("players", ""), variant.players[0])
     form = NewGameForm(account_of(request), variant, size, request.POST or None, request.GET.dict())
@@ -56,7 +59,7 @@ def new_game(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def exhibition(request: HttpRequest, name: str) -> HttpResponse:
-    return _from_the_start(stage_exhibition(variant_named(name), request.META["REMOTE_ADDR"]))
+    return _from_the_start(start_exhibition(variant_or_404(name), request.META["REMOTE_ADDR"]))
 
 
 def own_games(request: HttpRequest) -> list[Game]:

@@ -5,7 +5,7 @@ from django.templatetags.static import static
 from django.views.decorators.http import require_safe
 
 from dominoes_kit import engine
-from dominoes_service.web.examples import example
+from dominoes_service.web.example_positions import example
 from dominoes_service.web.views.games import own_games
 from dominoes_service.web.views.visitors import site_address
 from games.models import Game

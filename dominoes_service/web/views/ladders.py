@@ -6,12 +6,13 @@ from django.views.decorators.http import require_safe
 
 from dominoes_kit import engine
 from dominoes_service.web.drawing.charts import intervals
+from dominoes_service.web.views.errors import flashing_refusals
 from dominoes_service.web.views.games import own_games
-from dominoes_service.web.views.visitors import account_of, site_address, telling_refusals
+from dominoes_service.web.views.visitors import account_of, site_address
 from games.models import Game
 from games.queries import list_games, with_seats
 from ladders import actions, queries
-from ladders.scale import ANCHOR_NAME, ANCHOR_RATING
+from ladders.elo import ANCHOR_NAME, ANCHOR_RATING
 
 PAGE_SIZE = 50
 LEADERS = 3
@@ -54,7 +55,7 @@ def seek(request: HttpRequest, slug: str) -> HttpResponse:
         actions.leave(ladder, person)
         return redirect("web:seek", ladder.slug)
     if request.method == "POST":
-        with telling_refusals(request):
+        with flashing_refusals(request):
             actions.enter(ladder, person)
             for other in elsewhere:
                 actions.leave(other, person)

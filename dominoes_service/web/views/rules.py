@@ -3,8 +3,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from dominoes_kit import engine
-from dominoes_service.web.examples import example
-from dominoes_service.web.views.visitors import variant_named
+from dominoes_service.web.example_positions import example
+from dominoes_service.web.views.errors import variant_or_404
 
 
 @require_safe
@@ -14,7 +14,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def page(request: HttpRequest, name: str) -> HttpResponse:
-    variant = variant_named(name)
+    variant = variant_or_404(name)
     view = example(variant.name)
     context = {
         "variant": variant,

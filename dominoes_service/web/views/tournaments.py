@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 from accounts.models import User
 from accounts.queries import bots_of
 from dominoes_service.web.drawing import brackets
+from dominoes_service.web.views.errors import flashing_refusals
 from dominoes_service.web.views.games import own_games
-from dominoes_service.web.views.visitors import account_of, button, site_address, telling_refusals
+from dominoes_service.web.views.visitors import account_of, signed_in_post, site_address
 from tournaments import actions, queries
 from tournaments.models import Tournament
 
@@ -48,9 +49,9 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "web/tournaments/page.html", context)
 
 
-@button
+@signed_in_post
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    with telling_refusals(request):
+    with flashing_refusals(request):
         players = request.POST.getlist("player")
         entrant, _ = actions.enter(account_of(request).person, slug, players, request.POST.get("name", ""))
         if entrant.awaiting:
@@ -60,9 +61,9 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("web:tournament", slug)
 
 
-@button
+@signed_in_post
 def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
-    with telling_refusals(request):
+    with flashing_refusals(request):
         actions.withdraw(account_of(request).person, slug, request.POST.get("name", ""))
     return redirect("web:tournament", slug)
 

@@ -1,22 +1,30 @@
-"""A tournament's course: start, pause, resume, cancel, and the step that moves it on unattended."""
+"""Starting, pausing, resuming and cancelling a tournament, and `advance`, which moves it on unattended.
+
+A sweep calls `advance` every second, and so does the end of a game. It keeps nothing between calls, and does
+whatever the rows show to be due, in this order: `settling` counts the games that have ended and decides their
+matches; `withdrawals` removes the banned and the absent; once every match is decided, `rounds` pairs the next
+round or finishes; and `match_games` starts a game for each match that needs one. A director's correction only
+changes the rows, and the next call carries on from them.
+"""
 
 from django.utils import timezone
 
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
-from tournaments.actions.leaving import withdraw_next_overdue
-from tournaments.actions.locking import directed, locked, log
-from tournaments.actions.rounds import close, keep_seats, open_next_round
-from tournaments.actions.seating import start_games
-from tournaments.actions.settling import call_off_games, settle
+from tournaments.actions.audit_log import log
+from tournaments.actions.locking import locked, locked_by_director
+from tournaments.actions.match_games import start_games
+from tournaments.actions.rounds import close, open_next_round, update_reserved_seats
+from tournaments.actions.settling import abort_games, settle
+from tournaments.actions.withdrawals import withdraw_next_overdue
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, MatchGame, Tournament
-from tournaments.queries import get_tournament, obstacle_to_start, overdue_withdrawals, seeded_field
+from tournaments.queries import get_tournament, obstacle_to_start, overdue_withdrawals, seed_for_start
 
 Status = Tournament.Status
 
 
 def start(by: Player, slug: str) -> None:
-    with directed(slug, by, Status.OPEN) as tournament:
+    with locked_by_director(slug, by, Status.OPEN) as tournament:
         if obstacle := _start(tournament, by):
             raise Refusal("wrong_state", f"This tournament cannot start. {obstacle}")
     open_next_round(slug)
@@ -24,7 +32,7 @@ def start(by: Player, slug: str) -> None:
 
 def pause(by: Player, slug: str, reason: str = "") -> None:
     """Games in progress go on and count. No new one starts, and no wait for room is counted."""
-    with directed(slug, by, Status.RUNNING) as tournament:
+    with locked_by_director(slug, by, Status.RUNNING) as tournament:
         tournament.status = Status.PAUSED
         tournament.save(update_fields=["status"])
         tournament.matches.filter(decided_by="").update(wait_counted_at=None)
@@ -32,18 +40,18 @@ def pause(by: Player, slug: str, reason: str = "") -> None:
 
 
 def resume(by: Player, slug: str, reason: str = "") -> None:
-    with directed(slug, by, Status.PAUSED) as tournament:
+    with locked_by_director(slug, by, Status.PAUSED) as tournament:
         tournament.status = Status.RUNNING
         tournament.save(update_fields=["status"])
         log(tournament, LogEntry.Action.RESUMED, "The tournament was resumed.", by, reason)
 
 
 def cancel(by: Player, slug: str, reason: str = "") -> None:
-    with directed(slug, by, Status.OPEN, *UNDER_WAY) as tournament:
+    with locked_by_director(slug, by, Status.OPEN, *UNDER_WAY) as tournament:
         log(tournament, LogEntry.Action.CANCELLED, "The tournament was cancelled.", by, reason)
         for match_id in _with_an_ended_game(tournament):
             settle(tournament, match_id)
-        call_off_games(list(tournament.matches.filter(decided_by="")))
+        abort_games(list(tournament.matches.filter(decided_by="")))
         close(tournament, Status.CANCELLED)
 
 
@@ -90,20 +98,20 @@ def _start_on_time(slug: str) -> None:
 
 def _start(tournament: Tournament, by: Player | None) -> str:
     """Fix the seeds and start, or change nothing and say what stands in the way."""
-    field = seeded_field(tournament)
-    if obstacle := obstacle_to_start(tournament, len(field.entrants)):
+    seeded = seed_for_start(tournament)
+    if obstacle := obstacle_to_start(tournament, len(seeded.entrants)):
         return obstacle
     for entrant, reason in overdue_withdrawals(tournament).items():
-        if entrant not in field.entrants.values():
+        if entrant not in seeded.entrants.values():
             log(tournament, LogEntry.Action.WITHDRAWN, f"{entrant.name} was withdrawn.", reason=reason)
-    tournament.entrants.exclude(pk__in=[entrant.pk for entrant in field.entrants.values()]).delete()
-    for seed, entrant in field.entrants.items():
+    tournament.entrants.exclude(pk__in=[entrant.pk for entrant in seeded.entrants.values()]).delete()
+    for seed, entrant in seeded.entrants.items():
         entrant.seed = seed
-    Entrant.objects.bulk_update(field.entrants.values(), ["seed"])
+    Entrant.objects.bulk_update(seeded.entrants.values(), ["seed"])
     tournament.status, tournament.started_at = Status.RUNNING, timezone.now()
-    tournament.round_count = tournament.system.round_count(field.history)
+    tournament.round_count = tournament.system.round_count(seeded.history)
     tournament.save(update_fields=["status", "started_at", "round_count"])
-    keep_seats(tournament, field)
-    detail = f"The tournament started with {len(field.entrants)} entrants."
+    update_reserved_seats(tournament, seeded)
+    detail = f"The tournament started with {len(seeded.entrants)} entrants."
     log(tournament, LogEntry.Action.STARTED, detail, by)
     return ""

@@ -11,7 +11,8 @@ from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from ladders.models import Ladder
-from tournaments.actions.locking import directed, log, require_director, require_status
+from tournaments.actions.audit_log import log
+from tournaments.actions.locking import locked_by_director, require_director, require_status
 from tournaments.formats import SWISS
 from tournaments.models import Entrant, LogEntry, Tournament
 from tournaments.queries import obstacle_to_start
@@ -38,7 +39,7 @@ def create_tournament(by: Player, slug: str, **settings: Any) -> Tournament:
 
 
 def edit_tournament(by: Player, slug: str, **changes: Any) -> Tournament:
-    with directed(slug, by, *Tournament.Status) as tournament:
+    with locked_by_director(slug, by, *Tournament.Status) as tournament:
         before = {name: getattr(tournament, name) for name in SETTINGS}
         if any(before[name] != changes[name] for name in changes.keys() - SETTINGS_AFTER_START):
             require_status(tournament, Tournament.Status.OPEN)
@@ -50,7 +51,7 @@ def edit_tournament(by: Player, slug: str, **changes: Any) -> Tournament:
 
 
 def delete_tournament(by: Player, slug: str) -> None:
-    with directed(slug, by, *Tournament.Status) as tournament:
+    with locked_by_director(slug, by, *Tournament.Status) as tournament:
         if tournament.started_at:
             raise Refusal("wrong_state", "A tournament that has started is kept. It can be cancelled.")
         tournament.delete()
@@ -58,7 +59,7 @@ def delete_tournament(by: Player, slug: str) -> None:
 
 def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
     """Set these and fill in the defaults, or refuse settings that cannot be played. Nothing is saved."""
-    for name, value in {**_outdated(tournament, changes), **changes}.items():
+    for name, value in {**_stale_defaults(tournament, changes), **changes}.items():
         setattr(tournament, name, value)
     tournament.name = tournament.name or tournament.slug
     tournament.ladder = tournament.ladder.lower()
@@ -78,7 +79,7 @@ def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
         raise Refusal.invalid({field: [message] for field, message in errors.items()})
 
 
-def _outdated(tournament: Tournament, changes: Mapping[str, Any]) -> dict[str, Any]:
+def _stale_defaults(tournament: Tournament, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Clears the defaults that were filled in for the old variant or table, so that the new one's apply."""
     if not tournament.pk or tournament.started_at:
         return {}

@@ -1,4 +1,4 @@
-"""The one thing that the site does and the API does not: staging a game for a visitor to watch."""
+"""Games between house bots, which a visitor starts in order to watch. The API has no such call."""
 
 from accounts import limits
 from accounts.queries import get_player
@@ -10,7 +10,7 @@ from games.queries import list_games
 EXHIBITIONS = limits.Rate("exhibitions", 20, 60, "games of house bots to watch from one address")
 
 
-def stage_exhibition(variant: engine.Variant, address: str) -> Game:
+def start_exhibition(variant: engine.Variant, address: str) -> Game:
     """A game between house bots. Visitors share one that is under way, so a crowd costs no more than one."""
     under_way = list_games(status=Game.Status.PLAYING, variant=variant.name, organiser="").filter(
         creator=None

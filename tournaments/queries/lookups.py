@@ -1,33 +1,17 @@
-"""Tournaments and their rows, and who may do what with them."""
+"""Finding tournaments, entrants and matches."""
 
 import re
 
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from accounts.models import Player, User
 from accounts.names import name_key
 from dominoes_base.refusals import Refusal
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, MatchGame, Place, Tournament
 
-DIRECTING = "tournaments.direct_tournament"
-
 _BARRED = (
     Q(player__banned=True) | Q(player__retired=True) | Q(partner__banned=True) | Q(partner__retired=True)
 )
-
-
-def may_direct(user: User) -> bool:
-    return user.is_staff and user.has_perm(DIRECTING)
-
-
-def is_director(caller: Player) -> bool:
-    """A director's bots direct nothing."""
-    return caller.kind == Player.Kind.PERSON and caller.owner is not None and may_direct(caller.owner)
-
-
-def speaks_for(caller: Player, player: Player) -> bool:
-    return caller == player or (caller.kind == Player.Kind.PERSON and caller.owner_id == player.owner_id)
 
 
 def list_tournaments() -> QuerySet[Tournament]:

@@ -6,7 +6,7 @@ from django import forms
 from dominoes_base.refusals import Refusal
 
 
-class ActingForm(forms.Form):
+class ActionForm(forms.Form):
     """A form that only gathers values. The action that takes them judges them, as it does for the API."""
 
     status = 200

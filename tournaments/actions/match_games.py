@@ -37,8 +37,8 @@ def start_games(tournament: Tournament) -> None:
             fresh = undecided_matches(current).filter(pk=match_id).first()
             if fresh is None or fresh.live_game:
                 continue
-            if cramped := places_without_room(current, [fresh]):
-                _wait_for_room(current, fresh, cramped)
+            if without_room := places_without_room(current, [fresh]):
+                _wait_for_room(current, fresh, without_room)
             else:
                 with suppress(Refusal):  # Seated elsewhere or banned this instant: the next pass sees which.
                     _start_game(current, fresh)
@@ -65,7 +65,7 @@ def _start_game(tournament: Tournament, match: Match) -> None:
         match.save(update_fields=["wait_counted_at"])
 
 
-def _wait_for_room(tournament: Tournament, match: Match, cramped: Collection[Place]) -> None:
+def _wait_for_room(tournament: Tournament, match: Match, without_room: Collection[Place]) -> None:
     # This clock stands still while the service cannot take the moves that would make room.
     now, before = settled_at(), match.wait_counted_at
     match.wait_counted_at = now
@@ -73,11 +73,11 @@ def _wait_for_room(tournament: Tournament, match: Match, cramped: Collection[Pla
     step = (now - before).total_seconds() if now and before else 0
     if step <= 0:
         return
-    for place in cramped:
+    for place in without_room:
         place.waited += min(step, LONGEST_STEP_SECONDS)
         place.save(update_fields=["waited"])
         if place.waited >= tournament.room_wait:
             reason = f"It had no room for a game in {tournament.room_wait} s."
             forfeit(tournament, place, Place.Forfeit.NO_ROOM, reason)
-    if any(place.forfeit for place in cramped):
+    if any(place.forfeit for place in without_room):
         settle(tournament, match.pk)

@@ -1,4 +1,4 @@
-"""From rows to the plain values that the formats work on."""
+"""A tournament's entrants by seed, with its results as the plain values that the formats work on."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -10,30 +10,30 @@ from tournaments.formats import SWISS
 from tournaments.formats.round_robin import rounds_to_meet_everyone
 from tournaments.history import History, Pairing, Result
 from tournaments.models import Entrant, Place, Tournament
-from tournaments.queries.finding import entrants_of
+from tournaments.queries.lookups import entrants_of
 
 
 @dataclass(frozen=True)
-class Field:
+class SeededEntrants:
     """The entrants by seed, and what has been decided between them."""
 
     entrants: dict[int, Entrant]
     history: History
 
 
-def load_field(tournament: Tournament) -> Field:
+def load_seeded(tournament: Tournament) -> SeededEntrants:
     """Before the start, the active entrants in the order of entry."""
     entrants = entrants_of(tournament)
     if tournament.started_at is None:
-        return _field(tournament, list(entrants.filter(status=Entrant.Status.ACTIVE)))
-    return _field(tournament, list(entrants.order_by("seed")), _results(tournament))
+        return _seeded(tournament, list(entrants.filter(status=Entrant.Status.ACTIVE)))
+    return _seeded(tournament, list(entrants.order_by("seed")), _results(tournament))
 
 
-def seeded_field(tournament: Tournament) -> Field:
-    """The field as it would be if an open tournament started now. Ties go to the earlier entry."""
+def seed_for_start(tournament: Tournament) -> SeededEntrants:
+    """The seeds as they would be if an open tournament started now. Ties go to the earlier entry."""
     entrants = [
         entrant
-        for entrant in load_field(tournament).entrants.values()
+        for entrant in load_seeded(tournament).entrants.values()
         if all(player.may_play for player in entrant.members)
     ]
     if tournament.seeding == Tournament.Seeding.LOT:
@@ -44,12 +44,12 @@ def seeded_field(tournament: Tournament) -> Field:
         players = [player for entrant in entrants for player in entrant.members]
         ratings = ratings_of(tournament.ladder or tournament.variant, players)
 
-        def weakness(entrant: Entrant) -> tuple[bool, float]:
+        def strongest_first(entrant: Entrant) -> tuple[bool, float]:
             known = [ratings[player.pk] for player in entrant.members if player.pk in ratings]
             return not known, -sum(known) / max(len(known), 1)
 
-        entrants.sort(key=weakness)
-    return _field(tournament, entrants)
+        entrants.sort(key=strongest_first)
+    return _seeded(tournament, entrants)
 
 
 def obstacle_to_start(tournament: Tournament, entrant_count: int) -> str:
@@ -69,7 +69,9 @@ def blank_history(tournament: Tournament, entrant_count: int) -> History:
     return History(entrant_count, tournament.rules.sides, tournament.rounds or 0)
 
 
-def _field(tournament: Tournament, entrants: list[Entrant], results: tuple[Result, ...] = ()) -> Field:
+def _seeded(
+    tournament: Tournament, entrants: list[Entrant], results: tuple[Result, ...] = ()
+) -> SeededEntrants:
     by_seed = dict(enumerate(entrants, start=1))
 
     def having(status: str) -> frozenset[int]:
@@ -81,7 +83,7 @@ def _field(tournament: Tournament, entrants: list[Entrant], results: tuple[Resul
         withdrawn=having(Entrant.Status.WITHDRAWN),
         disqualified=having(Entrant.Status.DISQUALIFIED),
     )
-    return Field(by_seed, history)
+    return SeededEntrants(by_seed, history)
 
 
 def _results(tournament: Tournament) -> tuple[Result, ...]:

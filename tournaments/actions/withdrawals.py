@@ -7,10 +7,11 @@ from accounts.models import Player
 from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
 from games.actions import release_seats, resign
-from tournaments.actions.locking import directed, locked, log, require_reason, require_status
+from tournaments.actions.audit_log import log, require_reason
+from tournaments.actions.locking import locked, locked_by_director, require_status
 from tournaments.actions.settling import settle
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Tournament
-from tournaments.queries import find_entrant, get_entrant, is_director, overdue_withdrawals, speaks_for
+from tournaments.queries import find_entrant, get_entrant, is_director, may_act_for, overdue_withdrawals
 
 
 def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
@@ -18,11 +19,11 @@ def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
     refuse_banned(by)
     with locked(slug) as tournament:
         player = find_player(name)
-        if find_entrant(tournament, name) is None and player and speaks_for(by, player):
+        if find_entrant(tournament, name) is None and player and may_act_for(by, player):
             return
         entrant = get_entrant(tournament, name)
         directing = is_director(by)
-        if not directing and not any(speaks_for(by, member) for member in entrant.members):
+        if not directing and not any(may_act_for(by, member) for member in entrant.members):
             raise Refusal("forbidden", "Only the entrant, its owner or a director may withdraw it.")
         if entrant.status in (Entrant.Status.WITHDRAWN, Entrant.Status.DISQUALIFIED):
             return
@@ -34,7 +35,9 @@ def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
 
 def disqualify(by: Player, slug: str, name: str, reason: str) -> Entrant:
     """The entrant ranks last and cannot enter again. This works after the finish too."""
-    with directed(slug, by, Tournament.Status.OPEN, *UNDER_WAY, Tournament.Status.FINISHED) as tournament:
+    with locked_by_director(
+        slug, by, Tournament.Status.OPEN, *UNDER_WAY, Tournament.Status.FINISHED
+    ) as tournament:
         require_reason(reason)
         entrant = get_entrant(tournament, name)
         if entrant.status == Entrant.Status.PROPOSED:

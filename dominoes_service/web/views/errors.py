@@ -1,0 +1,47 @@
+"""How a page says no: a message on the next page, or an error page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import wraps
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.template.loader import render_to_string
+
+from dominoes_base.refusals import Refusal
+from dominoes_kit import engine
+from dominoes_service.web.views.visitors import View
+
+
+def variant_or_404(name: str) -> engine.Variant:
+    try:
+        return engine.find_variant(name)
+    except engine.InvalidRules:
+        raise Http404 from None
+
+
+@contextmanager
+def flashing_refusals(request: HttpRequest) -> Iterator[None]:
+    """For a button: if its action refuses, the next page says why."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, refusal.detail)
+
+
+def with_error_pages(view: View) -> View:
+    """What is not found and what is not allowed get a page, not the API's words or an empty reply."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **parts: str) -> HttpResponse:
+        try:
+            response = view(request, **parts)
+        except Refusal as refusal:
+            if refusal.code == "not_found":
+                raise Http404 from None
+            raise
+        if isinstance(response, HttpResponseNotAllowed):
+            response.content = render_to_string("405.html", request=request)
+        return response
+
+    return guarded

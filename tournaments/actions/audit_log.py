@@ -1,0 +1,17 @@
+"""A tournament's public log of what was done, and why."""
+
+from accounts.models import Player
+from dominoes_base.refusals import Refusal
+from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
+
+
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise Refusal.invalid({"reason": ["Give a reason. It goes into the tournament's log."]})
+
+
+def log(tournament: Tournament, action: str, detail: str, by: Player | None = None, reason: str = "") -> None:
+    reason = " ".join(reason.split())
+    if len(reason) > MAX_REASON_LENGTH or not reason.isprintable():
+        raise Refusal.invalid({"reason": [f"Use at most {MAX_REASON_LENGTH} printable characters."]})
+    LogEntry.objects.create(tournament=tournament, action=action, detail=detail, by=by, reason=reason)
