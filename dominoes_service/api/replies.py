@@ -72,6 +72,8 @@ class MadeMove(Serializer):
 
 
 class Table(Serializer):
+    """The tiles laid. Each arm runs outward from the opening tile, with the touching half first."""
+
     opening = CharField(allow_null=True)
     left = _texts(required=False)
     right = _texts(required=False)
@@ -80,6 +82,8 @@ class Table(Serializer):
 
 
 class View(Serializer):
+    """What the caller's seat knows of the hand. A caller with no seat gets the spectator's view."""
+
     seat = IntegerField(allow_null=True, help_text="Null for a spectator.")
     to_move = IntegerField(allow_null=True)
     hand_number = IntegerField()

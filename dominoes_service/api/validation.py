@@ -11,7 +11,7 @@ from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
 
 
 class Serializer(serializers.Serializer[Any]):
-    """The shape of some JSON. It checks or describes, and never saves."""
+    """Checks a request or describes a reply, and never saves."""
 
 
 class StrictSerializer(Serializer):

@@ -24,8 +24,6 @@ IsDirector = staff_with(queries.DIRECTING)
 
 
 class TournamentSettings(serializers.ModelSerializer[Tournament], StrictSerializer):
-    """A setting that is null gets its default."""
-
     options = serializers.DictField(required=False, allow_null=True)
     clock = AskedClock(required=False, allow_null=True)
 
@@ -45,6 +43,8 @@ class TournamentSettings(serializers.ModelSerializer[Tournament], StrictSerializ
 
 
 class TournamentToMake(TournamentSettings):
+    """A setting that is left out or null gets its default."""
+
     slug = serializers.RegexField(r"^[A-Za-z0-9_-]+$", max_length=50)
 
     class Meta(TournamentSettings.Meta):
@@ -52,6 +52,8 @@ class TournamentToMake(TournamentSettings):
 
 
 class TournamentChanges(TournamentSettings):
+    """Only the settings to change. One that is null gets its default."""
+
     class Meta(TournamentSettings.Meta):
         extra_kwargs = TournamentSettings.Meta.extra_kwargs | {
             "format": {"required": False},
@@ -136,7 +138,7 @@ class Sheet(APIView):
     permission_classes = [AllowAny]
     table = ""
 
-    @extend_schema(summary="The same for a spreadsheet", responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(summary="As CSV, for a spreadsheet", responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponse:
         tournament = queries.get_tournament(slug)
         _, as_csv = queries.EXPORTS[self.table]
