@@ -1,7 +1,7 @@
-"""Model instances in and out of plain SQL, for the few statements that every move runs.
+"""Model instances in and out of plain SQL, for the statements that run most often or touch many rows.
 
 Compiling a queryset costs several times what PostgreSQL takes to run it. These statements are
-written once, and prepared. Everything else uses the ORM.
+written once, and prepared. docs/architecture.md lists them.
 """
 
 import threading
