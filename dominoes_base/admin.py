@@ -1,6 +1,6 @@
 """Limits on the admin's pages."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.http import HttpRequest
 
@@ -21,7 +21,7 @@ class ReadOnly:
 class ListedFiltersOnly:
     """Django lets a query filter on any column, and `seed__startswith` would spell a seed out."""
 
-    list_filter: Any
+    list_filter: ClassVar[Any]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup.removesuffix("__exact").removesuffix("__id") in self.list_filter

@@ -9,7 +9,7 @@ from drf_spectacular.openapi import AutoSchema
 class OwnDocstrings(AutoSchema):
     """A schema has its serializer's docstring, and an operation its method's. Neither inherits one."""
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return cleandoc(getattr(self.view, self.method.lower()).__doc__ or "")
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
