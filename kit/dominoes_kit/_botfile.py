@@ -1,53 +1,19 @@
-"""Loads an author's bot, and gets a legal move from it whatever it does."""
+"""Loads a bot by its name, or from an author's file."""
 
 import inspect
 import itertools
-import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 from types import ModuleType
-from typing import NamedTuple
 
-from dominoes_kit._drawing import draw_view
+from dominoes_kit._bot import Bot, Chooser
 from dominoes_kit.bots import BOTS
-from dominoes_kit.engine import Move, UnreadableMove, View, read_move
 from dominoes_kit.errors import KitError
 
-# What a seat starts with on the service's default clock, so that a bot that budgets its time runs offline.
-OFFLINE_TIME_LEFT = 40.0
-
-Chooser = Callable[[View, Random], object]
-
 _module_numbers = itertools.count()
-
-
-class Decision(NamedTuple):
-    move: Move
-    fault: str | None = None
-    """If the move is not the bot's own: the traceback or the complaint, and the position."""
-
-
-@dataclass(frozen=True)
-class Bot:
-    name: str
-    choose: Chooser
-
-    def decide(self, view: View, rng: Random) -> Decision:
-        try:
-            choice = self.choose(view, rng)
-        except (Exception, SystemExit) as error:
-            complaint = f"{self.name} raised an exception:\n{_authors_traceback(error)}"
-        else:
-            if move := _legal_move(choice, view):
-                return Decision(move)
-            complaint = f"{self.name} returned {reprlib.repr(choice)}, which is not one of view.legal_moves."
-        move = rng.choice(view.legal_moves)
-        return Decision(move, "\n  ".join([complaint, *draw_view(view), f"played instead: {move}"]))
 
 
 def load_bot(name: str) -> Bot:
@@ -114,20 +80,3 @@ def _as_chooser(choose: Callable[..., object], path: Path) -> Chooser:
         return lambda view, rng: choose(view)
     taken = ", ".join(signature.parameters)
     raise KitError(f"{path}: choose takes ({taken}), but must take (view) or (view, rng)")
-
-
-def _legal_move(choice: object, view: View) -> Move | None:
-    if isinstance(choice, Move):
-        return choice if choice in view.legal_moves else None
-    if isinstance(choice, str):
-        with suppress(UnreadableMove):
-            written = str(read_move(choice))
-            return next((move for move in view.legal_moves if str(move) == written), None)
-    return None
-
-
-def _authors_traceback(error: BaseException) -> str:
-    frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_globals is globals():
-        frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

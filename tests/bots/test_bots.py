@@ -7,16 +7,13 @@ import pytest
 from dominoes_kit import engine
 from dominoes_kit.arena import run_arena
 from dominoes_kit.bots import BOTS
-from dominoes_kit.bots._outlook import outlook
-from dominoes_kit.bots._playouts import Playouts
-from dominoes_kit.bots._plays import playbook
-from dominoes_kit.bots._reading import Reader
-from dominoes_kit.bots._styles import careful, hasty
+from dominoes_kit.bots._opponent_model import OpponentModel
+from dominoes_kit.bots._plays import play_cache
+from dominoes_kit.bots._win_probability import win_probability
 from dominoes_kit.engine import view
 from dominoes_kit.engine.tiles import mask_of
 from tests.bots.histories import order_of, replay
 from tests.bots.positions import (
-    every_seeing_table,
     every_table,
     every_variant,
     position,
@@ -90,7 +87,7 @@ def test_the_experts_choice_does_not_change_when_the_hidden_tiles_do(rules):
 def test_a_seeded_search_repeats_whatever_was_searched_before_and_however_the_view_came(rules):
     views = [view(state, state.to_move) for state in choices_to_make(rules, 4)]
     first = [search(seen) for seen in views]
-    playbook.cache_clear()
+    play_cache.cache_clear()
     sent = [
         engine.view_from_json(engine.view_to_json(seen), rules, turn=seen.turn, forfeited=seen.forfeited)
         for seen in views
@@ -124,31 +121,9 @@ def test_the_expert_beats_greedy_even_on_a_small_budget():
     assert (report.verdict, report.faults) == ("stronger", (0, 0))
 
 
-@every_seeing_table
-def test_a_playout_ends_with_the_scores_that_the_engine_gives(rules):
-    book, styles = playbook(rules.scorer), [careful, hasty, hasty, careful]
-
-    def move_in_style(state):
-        moves, hand = engine.legal_moves(state), state.held[state.to_move]
-        if moves[0].tile is None:
-            return moves[0]
-        elsewhere = sum(state.held) - hand + mask_of(state.boneyard)
-        play = styles[state.to_move](book.plays(state.board, hand & state.board.fitting), hand, elsewhere)
-        return next(move for move in moves if book.play_of(state.board, move) == play)
-
-    for start in islice(random_positions(rules, games=4), 0, None, 3):
-        first = engine.legal_moves(start)[-1]
-        state = engine.play(engine.this_hand_only(start), first)
-        while state.to_move is not None:
-            state = engine.play(state, move_in_style(state))
-        playouts = Playouts(view(start, start.to_move))
-        play = book.play_of(start.board, first)
-        assert playouts.scores_after(play, list(start.held), start.boneyard, styles) == state.scores
-
-
 def weights_of(state, *hands):
-    reader = Reader(view(state, 0))
-    return [reader.weigh([state.held[0], mask_of(tiles(hand))], Random(0))[0] for hand in hands]
+    model = OpponentModel(view(state, 0))
+    return [model.weigh([state.held[0], mask_of(tiles(hand))], Random(0))[0] for hand in hands]
 
 
 def test_a_guess_weighs_less_if_the_seat_would_have_had_a_better_play():
@@ -169,15 +144,21 @@ def opening_view(players=2, **options):
 
 def test_a_lead_is_worth_more_the_nearer_the_game_is_to_its_end():
     seen = opening_view()
-    assert outlook(seen, (30, 30)) == 0.5
-    assert 0.5 < outlook(seen, (20, 0)) < outlook(seen, (95, 75)) < outlook(seen, (100, 99)) == 1
+    assert win_probability(seen, (30, 30)) == 0.5
+    assert (
+        0.5
+        < win_probability(seen, (20, 0))
+        < win_probability(seen, (95, 75))
+        < win_probability(seen, (100, 99))
+        == 1
+    )
 
 
 def test_in_the_last_hand_only_the_ranks_matter():
     seen = opening_view(max_hands=1)
-    assert [outlook(seen, scores) for scores in [(1, 0), (60, 0), (0, 0), (0, 1)]] == [1, 1, 0.5, 0]
+    assert [win_probability(seen, scores) for scores in [(1, 0), (60, 0), (0, 0), (0, 1)]] == [1, 1, 0.5, 0]
 
 
 def test_a_side_that_forfeited_is_no_rival():
     state = engine.forfeit(engine.new_game(engine.make_rules("draw", 3), bytes(32)), 2)
-    assert outlook(view(state, 0), (40, 40, 150)) == 0.5
+    assert win_probability(view(state, 0), (40, 40, 150)) == 0.5

@@ -3,6 +3,8 @@
 import pytest
 
 from dominoes_kit import engine
+from dominoes_kit.engine import Tile
+from dominoes_kit.engine.moves import move_named
 from tests.engine.tables import after, dealt, legal, position, seen
 
 OPEN = "4-4 4-1 4-0"
@@ -100,3 +102,16 @@ def test_only_the_seat_to_move_is_shown_legal_moves():
 def test_a_move_is_automatic_only_if_it_is_forced_and_tells_nothing(state, automatic):
     move = engine.automatic_move(state)
     assert (move and str(move)) == automatic
+
+
+def test_tiles_and_moves_keep_their_documented_numbers():
+    halves = sorted(((high + low, high, low) for high in range(7) for low in range(high + 1)), reverse=True)
+    texts = []
+    for index, (_, high, low) in enumerate(halves):
+        assert (Tile(high, low).index, Tile(high, low).bit) == (index, 1 << index)
+        ways = dict.fromkeys([f"{high}-{low}", f"{low}-{high}"])
+        texts += [
+            f"{high}-{low}",
+            *(f"{way}@{end}" for end in ("left", "right", "up", "down") for way in ways),
+        ]
+    assert [move_named(text).index for text in [*texts, "draw", "pass", "flip"]] == list(range(227))

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -14,9 +15,15 @@ from dominoes_kit.engine.tiles import mask_of
 from tests.engine.tables import TABLES, short_games
 
 
-@pytest.fixture(scope="module", params=TABLES, ids=lambda table: f"{table[0]}-{table[1]}")
+@cache
+def games_at(table):
+    """Kept here, as a fixture's scope would not survive a shuffled order."""
+    return list(short_games(*table, count=8))
+
+
+@pytest.fixture(params=TABLES, ids=lambda table: f"{table[0]}-{table[1]}")
 def games(request):
-    return list(short_games(*request.param, count=8))
+    return games_at(request.param)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from tests.support.service import outside_environment
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTED_SERVER = "http://127.0.0.1:8000"
-# Not block, where about one hand in 300 ends without a seat ever being asked to move.
+# In two-player draw every deal asks both seats for a move. In block, one hand in 300 does not.
 ONE_HAND = "--variant draw -o max_hands=1 --clock 200"
 
 # Says that it has been asked, then thinks until the test lets it go.

@@ -79,7 +79,7 @@ def test_the_sequential_test_stops_a_clear_run_early(dominoes):
 
 def test_a_bot_that_raises_is_reported_once_and_the_run_goes_on(dominoes):
     Path("broken.py").write_text("def choose(view):\n    return 1 / 0\n")
-    outcome = dominoes("arena", "broken.py", "greedy", "--games", 4, "--jobs", 1, "--json")
+    outcome = dominoes("arena", "broken.py", "greedy", "--games", 4, "--seed", 1, "--jobs", 1, "--json")
     report = json.loads(outcome.out)
     assert (outcome.code, report["games"], report["faults"][1]) == (0, 4, 0)
     assert outcome.err.count("ZeroDivisionError") == 1
@@ -88,11 +88,11 @@ def test_a_bot_that_raises_is_reported_once_and_the_run_goes_on(dominoes):
 
 def test_a_bot_that_kills_its_process_does_not_hang_the_run(dominoes):
     Path("fatal.py").write_text("import os\ndef choose(view):\n    os._exit(3)\n")
-    assert "ended the process" in dominoes("arena", "fatal.py", "greedy", "--jobs", 1).complaint
+    assert "ended the process" in dominoes("arena", "fatal.py", "greedy", "--seed", 1, "--jobs", 1).complaint
 
 
 def test_ctrl_c_prints_the_report_so_far_and_leaves_no_worker(tmp_path, nowhere):
-    words = "dominoes arena greedy random --games 1000000 --jobs 2 --json --save games"
+    words = "dominoes arena greedy random --games 1000000 --seed 1 --jobs 2 --json --save games"
     saved = tmp_path / "games"
     environment = terminal_environment(tmp_path, nowhere)
     run = subprocess.Popen(words.split(), cwd=tmp_path, env=environment, stdout=PIPE, process_group=0)

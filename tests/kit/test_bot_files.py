@@ -73,7 +73,7 @@ def test_a_failed_decision_gives_a_legal_move_and_shows_the_position(load, body,
     assert move in OPENING.legal_moves
     assert complaint in fault
     assert f"hand: {' '.join(map(str, OPENING.hand))}" in fault
-    assert "_botfile" not in fault
+    assert "dominoes_kit/_bot" not in fault
 
 
 def test_two_versions_of_a_bot_each_import_their_own_neighbours(load, tmp_path):

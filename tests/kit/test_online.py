@@ -155,7 +155,8 @@ def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online,
 
 
 def test_a_game_is_verified_once_it_is_over_however_it_is_named(online, service, bot):
-    settings = {"variant": "draw", "options": {"max_hands": 2}, "clock": {"turn": 200}}
+    # With no automatic moves the game waits for the bot, whatever it is dealt.
+    settings = {"variant": "draw", "options": {"max_hands": 2}, "clock": {"turn": 200}, "auto": False}
     game = bot.call("POST", "/games", settings | {"players": [bot.name, "house-random", "house-greedy"]})
     assert "seed is still secret" in online("verify", game["id"]).complaint
     bot.call("POST", f"/games/{game['id']}/resign")

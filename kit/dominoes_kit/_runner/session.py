@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from queue import Empty
 
-from dominoes_kit._runner.ledger import Ledger
 from dominoes_kit._runner.sources import GameSource
+from dominoes_kit._runner.tracker import GameTracker
 from dominoes_kit._runner.turns import TurnLoop
 from dominoes_kit.client import Backoff, Client, Json, Refused, Unavailable, route
 from dominoes_kit.errors import KitError
@@ -20,14 +20,14 @@ class Session:
     def __init__(
         self,
         client: Client,
-        ledger: Ledger,
+        tracker: GameTracker,
         decide: Callable[[Json], str],
         sources: Sequence[GameSource],
         say: Callable[[str], None],
     ) -> None:
         self.winding_down = False
         self._client = client
-        self._ledger = ledger
+        self._tracker = tracker
         self._sources = sources
         self._say = say
         self._turns = TurnLoop(client, decide, say, seeking=any(source.seeking for source in sources))
@@ -49,7 +49,7 @@ class Session:
         has_answered_signal = False
         try:
             while not self._is_over():
-                self._read_news()
+                self._read_inboxes()
                 if self.winding_down and not has_answered_signal:
                     has_answered_signal = True
                     self._say("Taking no new games, and finishing those in hand. Ctrl-C again quits at once.")
@@ -75,16 +75,16 @@ class Session:
 
     def _is_over(self) -> bool:
         if self._last_games is not None:
-            return not self._last_games & self._ledger.in_hand
-        return not self._ledger.in_hand and all(source.exhausted for source in self._sources)
+            return not self._last_games & self._tracker.unfinished
+        return not self._tracker.unfinished and all(source.exhausted for source in self._sources)
 
-    def _read_news(self) -> None:
+    def _read_inboxes(self) -> None:
         with suppress(Empty):
-            news = self._turns.news.get(timeout=TICK_SECONDS)
-            while not isinstance(news, Exception):
-                self._ledger.read(news)
-                news = self._turns.news.get_nowait()
-            raise news
+            inbox = self._turns.received.get(timeout=TICK_SECONDS)
+            while not isinstance(inbox, Exception):
+                self._tracker.read(inbox)
+                inbox = self._turns.received.get_nowait()
+            raise inbox
 
     def _step(self) -> None:
         if not self.winding_down:
@@ -110,17 +110,17 @@ class Session:
                 self._say(str(failure))
 
     def _report_results(self) -> None:
-        for game in self._ledger.ended():
+        for game in self._tracker.ended():
             self._turns.forget(game["id"])
-            self._say(self._ledger.describe(game))
+            self._say(self._tracker.describe(game))
 
     def _take_no_more_games(self) -> None:
         for source in self._sources:
             source.end()
         # Asked afresh, as a game may have been dealt just before the sources closed.
-        self._ledger.read(self._client.turns())
-        for game_id in self._ledger.waiting:
+        self._tracker.read(self._client.turns())
+        for game_id in self._tracker.waiting:
             # Refused if the game has just started, and then it is played.
             with suppress(Refused):
                 self._client.request("POST", route("games", game_id, "decline"), {})
-        self._last_games = self._ledger.in_hand
+        self._last_games = self._tracker.unfinished

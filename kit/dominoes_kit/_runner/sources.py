@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from dominoes_kit._runner.ledger import Ledger
+from dominoes_kit._runner.tracker import GameTracker
 from dominoes_kit.bots import BOTS
 from dominoes_kit.client import Client, Json, Refused, Unavailable, route
 from dominoes_kit.engine import Rules
@@ -21,9 +21,9 @@ class GameSource:
     exhausted = False
     halted = False
 
-    def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None]) -> None:
+    def __init__(self, client: Client, tracker: GameTracker, say: Callable[[str], None]) -> None:
         self._client = client
-        self._ledger = ledger
+        self._tracker = tracker
         self._say = say
         self._rest_until = 0.0
 
@@ -51,7 +51,7 @@ class Challenges(GameSource):
     def __init__(
         self,
         client: Client,
-        ledger: Ledger,
+        tracker: GameTracker,
         say: Callable[[str], None],
         *,
         rules: Rules,
@@ -59,7 +59,7 @@ class Challenges(GameSource):
         games: int,
         clock: Json | None,
     ) -> None:
-        super().__init__(client, ledger, say)
+        super().__init__(client, tracker, say)
         self._rules = rules
         self._others = [opponents[seat % len(opponents)] for seat in range(rules.players - 1)]
         self._settings = {"options": rules.options} | ({"clock": clock} if clock else {})
@@ -71,15 +71,15 @@ class Challenges(GameSource):
     def advance(self) -> None:
         if self._seen_before_lost_reply is not None:
             # The game may have been made all the same, and must not be made twice.
-            self._ledger.read(self._client.turns())
-            self._made += self._ledger.games_seen > self._seen_before_lost_reply
+            self._tracker.read(self._client.turns())
+            self._made += self._tracker.games_seen > self._seen_before_lost_reply
             self._seen_before_lost_reply = None
-        while self._made < self._wanted and self._ledger.has_room and self.is_due:
+        while self._made < self._wanted and self._tracker.has_room and self.is_due:
             self._create_game()
         self.exhausted = self._made == self._wanted
 
     def _create_game(self) -> None:
-        seats = [self._ledger.player, *self._others]
+        seats = [self._tracker.player, *self._others]
         turned = -self._made % len(seats)
         try:
             game = self._client.create_game(
@@ -87,24 +87,24 @@ class Challenges(GameSource):
             )
         except Unavailable as failure:
             if failure.retry_after is None:
-                self._seen_before_lost_reply = self._ledger.games_seen
+                self._seen_before_lost_reply = self._tracker.games_seen
                 raise
             self._say(f"The next game has to wait {failure.retry_after:g} s: {failure}")
             self._rest(failure.retry_after)
         except Refused as refusal:
             if refusal.code != "at_capacity":
                 raise KitError(f"{refusal}{self._house_hint(refusal)}") from refusal
-            if not (self._ledger.in_hand or self._has_said_full):
+            if not (self._tracker.unfinished or self._has_said_full):
                 self._has_said_full = True
                 self._say(f"Waiting for room: {refusal}")
             self._rest(RETRY_SECONDS)
         else:
             self._made += 1
-            self._ledger.add(game)
+            self._tracker.add(game)
             if game["status"] == "waiting":
-                self._say(f"Waiting for the others to join {self._ledger.link(game)}")
+                self._say(f"Waiting for the others to join {self._tracker.link(game)}")
             elif self._wanted == 1:
-                self._say(f"Watch at {self._ledger.link(game)}")
+                self._say(f"Watch at {self._tracker.link(game)}")
 
     def _house_hint(self, refusal: Refused) -> str:
         """Online, the arena's names for the built-in bots are anyone's to register."""
@@ -120,17 +120,17 @@ class Invitations(GameSource):
         self._say("Accepting invitations until Ctrl-C.")
 
     def advance(self) -> None:
-        while self._ledger.invitations and self._ledger.has_room and self.is_due:
-            game_id = self._ledger.invitations[0]
+        while self._tracker.invitations and self._tracker.has_room and self.is_due:
+            game_id = self._tracker.invitations[0]
             try:
-                if game_id not in self._ledger.in_hand:
-                    self._ledger.add(self._client.request("POST", route("games", game_id, "join"), {}))
+                if game_id not in self._tracker.unfinished:
+                    self._tracker.add(self._client.request("POST", route("games", game_id, "join"), {}))
             except Refused as refusal:
                 if refusal.code == "at_capacity":
                     self._rest(RETRY_SECONDS)
                     return
                 self._say(f"Could not join game {game_id}: {refusal}")
-            del self._ledger.invitations[0]
+            del self._tracker.invitations[0]
 
 
 class Ladder(GameSource):
@@ -138,8 +138,10 @@ class Ladder(GameSource):
 
     seeking = True
 
-    def __init__(self, client: Client, ledger: Ledger, say: Callable[[str], None], *, slug: str) -> None:
-        super().__init__(client, ledger, say)
+    def __init__(
+        self, client: Client, tracker: GameTracker, say: Callable[[str], None], *, slug: str
+    ) -> None:
+        super().__init__(client, tracker, say)
         self._slug = slug.strip().lower()
         self._entry = route("ladders", slug, "entry")
         self._status = "open"

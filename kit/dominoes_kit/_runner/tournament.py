@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from dominoes_kit._runner.ledger import Ledger
 from dominoes_kit._runner.sources import GameSource
+from dominoes_kit._runner.tracker import GameTracker
 from dominoes_kit.client import Client, Json, route
 from dominoes_kit.errors import KitError
 
@@ -12,9 +12,15 @@ CHECK_SECONDS = 2.0
 
 class Tournament(GameSource):
     def __init__(
-        self, client: Client, ledger: Ledger, say: Callable[[str], None], *, slug: str, partner: str | None
+        self,
+        client: Client,
+        tracker: GameTracker,
+        say: Callable[[str], None],
+        *,
+        slug: str,
+        partner: str | None,
     ) -> None:
-        super().__init__(client, ledger, say)
+        super().__init__(client, tracker, say)
         self._slug = slug
         self._path = route("tournaments", slug)
         self._partner = partner
@@ -26,12 +32,12 @@ class Tournament(GameSource):
         if entrant is None or entrant["status"] != "active":
             if event["pairs"] and not self._partner:
                 raise KitError(f"the tournament {self._slug} is for pairs; name yours with --partner")
-            body = {"players": [self._ledger.player, self._partner]} if self._partner else {}
+            body = {"players": [self._tracker.player, self._partner]} if self._partner else {}
             entrant = self._client.request("POST", f"{self._path}/entrants", body)
         self._say(f"Entered as {entrant['name']}: {self._client.server}{self._path}")
 
     def advance(self) -> None:
-        if self._ledger.playing:
+        if self._tracker.playing:
             # An event's report is costly, and can wait until the bot is idle.
             return
         event = self._event()
@@ -41,7 +47,7 @@ class Tournament(GameSource):
             raise KitError(f"the tournament {self._slug} was cancelled")
         if entrant is None or entrant["status"] in ("withdrawn", "disqualified"):
             status = entrant["status"] if entrant else "no longer entered"
-            raise KitError(f"{self._ledger.player} is {status} in {self._slug}; the event's log says why")
+            raise KitError(f"{self._tracker.player} is {status} in {self._slug}; the event's log says why")
         if event["status"] == "finished":
             standings = list(self._client.rows(f"{self._path}/standings"))
             self._say(f"Final standings of {self._slug}\n{_table(standings, event['tie_breaks'])}")
@@ -59,7 +65,7 @@ class Tournament(GameSource):
         return self._client.request("GET", f"{self._path}?brief=true")
 
     def _entrant(self, event: Json) -> Json | None:
-        ours = [entrant for entrant in event["entrants"] if self._ledger.player in entrant["players"]]
+        ours = [entrant for entrant in event["entrants"] if self._tracker.player in entrant["players"]]
         # Several players may each have proposed a pair with this one.
         return max(ours, key=lambda entrant: entrant["status"] == "active", default=None)
 

@@ -13,31 +13,31 @@ GATHER_SECONDS = 0.02
 
 
 class TurnLoop:
-    """Each decision has a thread, and two lanes carry the requests.
+    """Each decision has a thread, and two more threads send the requests.
 
-    At most one lane waits in a long poll, so the other is always free for a move that took long to find.
-    Inboxes, and any error that ends play, are put in `news`.
+    At most one of those waits in a long poll, so the other is always free for a move that took long to find.
+    Inboxes, and any error that ends play, are put in `received`.
     """
 
     def __init__(
         self, client: Client, decide: Callable[[Json], str], say: Callable[[str], None], *, seeking: bool
     ) -> None:
-        self.news: SimpleQueue[Json | Exception] = SimpleQueue()
+        self.received: SimpleQueue[Json | Exception] = SimpleQueue()
         self.seeking = seeking
         self._client = client
         self._decide = decide
         self._say = say
         self._changed = threading.Condition()
         self._stopped = threading.Event()
-        self._taken_up: dict[str, int] = {}
+        self._started_turns: dict[str, int] = {}
         self._thinking = 0
         self._ready: list[Json] = []
         self._listening = False
         self._offline = False
 
     def start(self) -> None:
-        self._in_background(self._run_lane)
-        self._in_background(self._run_lane)
+        self._in_background(self._send_requests)
+        self._in_background(self._send_requests)
 
     def stop(self) -> None:
         with self._changed:
@@ -46,25 +46,25 @@ class TurnLoop:
 
     def forget(self, game_id: str) -> None:
         with self._changed:
-            self._taken_up.pop(game_id, None)
+            self._started_turns.pop(game_id, None)
 
     def _in_background(self, work: Callable[..., None], *arguments: object) -> None:
         def run() -> None:
             try:
                 work(*arguments)
             except Exception as error:
-                self.news.put(error)
+                self.received.put(error)
 
         # A daemon, so that neither a parked poll nor a bot in an endless loop can keep the program alive.
         threading.Thread(target=run, daemon=True).start()
 
-    def _run_lane(self) -> None:
+    def _send_requests(self) -> None:
         while not self._stopped.is_set():
             moves, listens = self._next_request()
             inbox = self._send(moves, POLL_SECONDS if listens else 0)
             if inbox is not None:
                 self._receive(inbox, listens)
-                self.news.put(inbox)
+                self.received.put(inbox)
 
     def _next_request(self) -> tuple[list[Json], bool]:
         with self._changed:
@@ -85,7 +85,7 @@ class TurnLoop:
         backoff = Backoff()
         while not self._stopped.is_set():
             with self._changed:
-                skip = [f"{game_id}:{turn}" for game_id, turn in self._taken_up.items()][-LARGEST_BATCH:]
+                skip = [f"{game_id}:{turn}" for game_id, turn in self._started_turns.items()][-LARGEST_BATCH:]
             try:
                 inbox = self._client.turns(moves, wait=wait, skip=skip, seeking=self.seeking)
             except Unavailable as failure:
@@ -99,8 +99,8 @@ class TurnLoop:
 
     def _note_offline(self, offline: bool, message: str) -> None:
         with self._changed:
-            is_news, self._offline = self._offline != offline, offline
-        if is_news and not self._stopped.is_set():
+            has_changed, self._offline = self._offline != offline, offline
+        if has_changed and not self._stopped.is_set():
             self._say(message)
 
     def _receive(self, inbox: Json, listened: bool) -> None:
@@ -109,9 +109,9 @@ class TurnLoop:
                 if not result["ok"]:
                     self._note_refusal(result)
             for game in inbox["turns"]:
-                # Both lanes may bring the same turn.
-                if game["turn"] > self._taken_up.get(game["id"], -1):
-                    self._taken_up[game["id"]] = game["turn"]
+                # Both request threads may bring the same turn.
+                if game["turn"] > self._started_turns.get(game["id"], -1):
+                    self._started_turns[game["id"]] = game["turn"]
                     self._thinking += 1
                     self._in_background(self._think, game)
             if listened:
@@ -119,9 +119,9 @@ class TurnLoop:
             self._changed.notify_all()
 
     def _note_refusal(self, result: Json) -> None:
-        if self._taken_up.get(result["game"]) == result["turn"]:
+        if self._started_turns.get(result["game"]) == result["turn"]:
             # Should that turn still be due, the next inbox brings it again.
-            del self._taken_up[result["game"]]
+            del self._started_turns[result["game"]]
         if result["code"] != "game_over":
             self._say(
                 f"Game {result['game']}: the move for turn {result['turn']} was refused: {result['detail']}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
-from dominoes_kit._botfile import Chooser
+from dominoes_kit._bot import Chooser
 from dominoes_kit.arena._report import Report
 from dominoes_kit.arena._sets import Plan
 from dominoes_kit.arena._workers import play_sets

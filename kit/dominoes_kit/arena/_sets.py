@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dominoes_kit import engine
-from dominoes_kit._botfile import OFFLINE_TIME_LEFT, Bot, Chooser, load_bot
+from dominoes_kit._bot import OFFLINE_TIME_LEFT, Bot, Chooser
+from dominoes_kit._botfile import load_bot
+from dominoes_kit._offline import offline_record
 from dominoes_kit.engine import Rules, State
-from dominoes_kit.records._writing import offline_record
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from random import Random
 
 from dominoes_kit.engine import Move, View
 
-from ._plays import Play, playbook
+from ._plays import Play, play_cache
 from ._trials import HandTrials, RowTrials
 
 FULL_BUDGET = 180_000
@@ -18,26 +18,26 @@ _ERRORS_BEHIND_TO_DROP = 3
 
 
 def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
-    """The move with the best average outlook. It stops early once a single candidate is left."""
+    """The move with the best average win probability. It stops early once a single candidate is left."""
     moves = _different_moves(view)
     if len(moves) == 1 or view.side in view.forfeited:
         return moves[0]
 
     trials = RowTrials(view, rng) if view.rules.blind else HandTrials(view, rng)
     weights: list[float] = []
-    outlooks: dict[Move, list[float]] = {move: [] for move in moves}
+    values: dict[Move, list[float]] = {move: [] for move in moves}
     for round_number in range(1, _ROUNDS + 1):
         while trials.work < budget * round_number // _ROUNDS:
             if trial := trials.run(moves):
                 weights.append(trial.weight)
-                for move, outlook in zip(moves, trial.outlooks, strict=True):
-                    outlooks[move].append(outlook)
-        leader = max(moves, key=lambda move: sum(map(mul, weights, outlooks[move])))
+                for move, value in zip(moves, trial.values, strict=True):
+                    values[move].append(value)
+        leader = max(moves, key=lambda move: sum(map(mul, weights, values[move])))
         if len(weights) >= _FEWEST_TRIALS_TO_DROP:
             moves = [
                 move
                 for move in moves
-                if move is leader or _may_catch_up(outlooks[move], outlooks[leader], weights)
+                if move is leader or _may_catch_up(values[move], values[leader], weights)
             ]
         if len(moves) == 1:
             break
@@ -46,16 +46,16 @@ def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
 
 def _different_moves(view: View) -> list[Move]:
     """The legal moves, without those that repeat an earlier one on an end that is just like it."""
-    book = playbook(view.rules.scorer)
+    cached = play_cache(view.rules.scorer)
     first_by_play: dict[Play | None, Move] = {}
     for move in view.legal_moves:
-        first_by_play.setdefault(book.play_of(view.board, move), move)
+        first_by_play.setdefault(cached.play_of(view.board, move), move)
     return list(first_by_play.values())
 
 
-def _may_catch_up(outlooks: list[float], leaders: list[float], weights: list[float]) -> bool:
+def _may_catch_up(values: list[float], leaders: list[float], weights: list[float]) -> bool:
     """Whether the gap to the leader could be luck. Both met the same guesses, so they compare in pairs."""
-    gaps = [ahead - behind for ahead, behind in zip(leaders, outlooks, strict=True)]
+    gaps = [ahead - behind for ahead, behind in zip(leaders, values, strict=True)]
     total = sum(map(mul, weights, gaps))
     mean = total / sum(weights)
     error = hypot(*[weight * (gap - mean) for weight, gap in zip(weights, gaps, strict=True)])

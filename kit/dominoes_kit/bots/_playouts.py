@@ -7,7 +7,7 @@ from dominoes_kit.engine import Tile, View
 from dominoes_kit.engine.endings import judge_hand, target_reached, unless_bust
 from dominoes_kit.engine.tiles import ALL_TILES, mask_of, pips_in
 
-from ._plays import Play, playbook
+from ._plays import Play, play_cache
 from ._styles import Style
 
 _WORK_OF_A_PLAYOUT = 12
@@ -19,7 +19,7 @@ class Playouts:
     def __init__(self, view: View) -> None:
         self.work = 0
         self._view = view
-        self._plays = playbook(view.rules.scorer).plays
+        self._plays = play_cache(view.rules.scorer).plays
         self._unplayed = ALL_TILES ^ mask_of(view.table.tiles)
         self._forfeited = tuple(view.forfeited)
 

@@ -17,7 +17,7 @@ _REMEMBERED = 1 << 15
 _SHEDDING_A_DOUBLE = 10
 _SCORING_A_PIPS_WORTH = 2
 
-_Likeness = tuple[str, int, tuple[tuple[int, int, bool], ...]]
+_BoardKey = tuple[str, int, tuple[tuple[int, int, bool], ...]]
 
 
 class Play(NamedTuple):
@@ -38,13 +38,13 @@ def usual_award(scorer: Scoring) -> int:
     return scorer.award(0, [_USUAL_LEFTOVER], True)
 
 
-class Playbook:
+class PlayCache:
     """The plays of one scoring. What it happens to remember changes its speed, never its answers."""
 
     def __init__(self, scorer: Scoring) -> None:
         self._scorer = scorer
         self._merit_of_a_point = _SCORING_A_PIPS_WORTH * _USUAL_LEFTOVER // usual_award(scorer)
-        self._stand_ins: dict[_Likeness, Board] = {}
+        self._equivalents: dict[_BoardKey, Board] = {}
         self.plays = lru_cache(_REMEMBERED)(self._plays)
         self._plays_of_tile = lru_cache(_REMEMBERED)(self._lay_everywhere)
 
@@ -56,8 +56,8 @@ class Playbook:
         after = board_after(board, None, (move,))
         points = self._scorer.points(move, after)
         merit = tile.pips + _SHEDDING_A_DOUBLE * tile.is_double + self._merit_of_a_point * points
-        stand_in = self._stand_ins.setdefault(self._likeness(after), after)
-        return Play(tile.bit, stand_in, after.fitting, points, merit)
+        equivalent = self._equivalents.setdefault(self._key(after), after)
+        return Play(tile.bit, equivalent, after.fitting, points, merit)
 
     def _plays(self, board: Board, playable: int) -> tuple[Play, ...]:
         """The different plays of these tiles: the highest score first, then the heaviest tile."""
@@ -66,11 +66,11 @@ class Playbook:
 
     def _lay_everywhere(self, board: Board, index: int) -> list[Play]:
         plays = {play for move in board.moves_by_tile[index] if (play := self.play_of(board, move))}
-        return sorted(plays, key=lambda play: self._likeness(play.board))
+        return sorted(plays, key=lambda play: self._key(play.board))
 
-    def _likeness(self, board: Board) -> _Likeness:
+    def _key(self, board: Board) -> _BoardKey:
         """All that later play depends on, with the ends in no particular place."""
-        stage, numbers, weights, awaited = board.shape
+        stage, numbers, weights, awaited = board.ends_state
         ends = [
             (number, weight if self._scorer.scores_plays else 0, end in awaited)
             for number, weight, end in zip(numbers, weights, ENDS, strict=False)
@@ -78,4 +78,4 @@ class Playbook:
         return board.layout, stage, tuple(sorted(ends))
 
 
-playbook = lru_cache(maxsize=8)(Playbook)
+play_cache = lru_cache(maxsize=8)(PlayCache)

@@ -15,8 +15,8 @@ _OTHER_TILE_FITS = -4
 
 _TEMPERATURE = 5
 """A careful player is taken to be e times as likely to make a play that is better by this much."""
-_CAREFUL_WHIMS = 0.15
-_HASTY_WHIMS = 0.1
+_CAREFUL_RANDOM_SHARE = 0.15
+_HASTY_RANDOM_SHARE = 0.1
 
 
 def hasty(plays: Sequence[Play], hand: int, elsewhere: int) -> Play:
@@ -40,9 +40,10 @@ def _merits(plays: Sequence[Play], hand: int, elsewhere: int) -> list[int]:
 
 
 def chances(made: Play, plays: Sequence[Play], hand: int, elsewhere: int) -> tuple[float, float]:
-    """How likely a hasty and a careful player are to make this play. Either may act on a whim, so never 0."""
+    """How likely a hasty and a careful player are to make this play. Never 0: either may play at random."""
     odds = [exp(merit / _TEMPERATURE) for merit in _merits(plays, hand, elsewhere)]
     return (
-        (1 - _HASTY_WHIMS) * (made.bit == plays[0].bit) + _HASTY_WHIMS / len(plays),
-        (1 - _CAREFUL_WHIMS) * odds[plays.index(made)] / sum(odds) + _CAREFUL_WHIMS / len(plays),
+        (1 - _HASTY_RANDOM_SHARE) * (made.bit == plays[0].bit) + _HASTY_RANDOM_SHARE / len(plays),
+        (1 - _CAREFUL_RANDOM_SHARE) * odds[plays.index(made)] / sum(odds)
+        + _CAREFUL_RANDOM_SHARE / len(plays),
     )

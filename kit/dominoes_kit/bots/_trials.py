@@ -8,10 +8,10 @@ from typing import NamedTuple
 from dominoes_kit.engine import Move, View, legal_moves, play
 from dominoes_kit.engine.sampling import Dealer, shuffled
 
-from ._outlook import outlook
+from ._opponent_model import OpponentModel
 from ._playouts import Playouts
-from ._plays import playbook
-from ._reading import Reader
+from ._plays import play_cache
+from ._win_probability import win_probability
 
 # Work is counted in simulated steps, weighted so that a budget costs about the same in every variant.
 _WORK_OF_A_DEAL = 12
@@ -21,8 +21,8 @@ _WORK_OF_AN_ENGINE_MOVE = 12
 
 class Trial(NamedTuple):
     weight: float
-    outlooks: list[float]
-    """For each move that was tried."""
+    values: list[float]
+    """The win probability after each move that was tried."""
 
 
 class HandTrials:
@@ -30,22 +30,22 @@ class HandTrials:
 
     def __init__(self, view: View, rng: Random) -> None:
         self._rng = rng
-        self._dealer, self._reader, self._playouts = Dealer(view), Reader(view), Playouts(view)
-        self._outlook = cache(partial(outlook, view))
-        book = playbook(view.rules.scorer)
-        self._plays = {move: book.play_of(view.board, move) for move in view.legal_moves}
+        self._dealer, self._model, self._playouts = Dealer(view), OpponentModel(view), Playouts(view)
+        self._win_probability = cache(partial(win_probability, view))
+        cached = play_cache(view.rules.scorer)
+        self._plays = {move: cached.play_of(view.board, move) for move in view.legal_moves}
         self._can_draw = view.boneyard > view.rules.undrawn
         self._work_of_a_deal = _WORK_OF_A_DEAL + len(view.unseen)
         self._deals, self._total_weight = 0, 0.0
 
     @property
     def work(self) -> int:
-        return self._deals * self._work_of_a_deal + self._reader.work + self._playouts.work
+        return self._deals * self._work_of_a_deal + self._model.work + self._playouts.work
 
     def run(self, moves: Sequence[Move]) -> Trial | None:
         """Try the moves on one more guess. None if the guess was too implausible to spend playouts on."""
         held, boneyard = self._dealer.deal(self._rng)
-        weight, styles = self._reader.weigh(held, self._rng)
+        weight, styles = self._model.weigh(held, self._rng)
         self._deals += 1
         self._total_weight += weight
 
@@ -55,8 +55,8 @@ class HandTrials:
             return None
         order = shuffled(boneyard, self._rng) if self._can_draw else ()
         scores_after, plays = self._playouts.scores_after, self._plays
-        outlooks = [self._outlook(scores_after(plays[move], held, order, styles)) for move in moves]
-        return Trial(max(weight, mean), outlooks)
+        values = [self._win_probability(scores_after(plays[move], held, order, styles)) for move in moves]
+        return Trial(max(weight, mean), values)
 
 
 class RowTrials:
@@ -69,11 +69,11 @@ class RowTrials:
     def run(self, moves: Sequence[Move]) -> Trial:
         guess = self._dealer.state(self._rng)
         self.work += _WORK_OF_A_STATE
-        outlooks = []
+        values = []
         for move in moves:
             state = play(guess, move)
             while state.to_move is not None:
                 state = play(state, self._rng.choice(legal_moves(state)))
             self.work += _WORK_OF_AN_ENGINE_MOVE * (state.turn - guess.turn)
-            outlooks.append(outlook(self._view, state.scores))
-        return Trial(1.0, outlooks)
+            values.append(win_probability(self._view, state.scores))
+        return Trial(1.0, values)

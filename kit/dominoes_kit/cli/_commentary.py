@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from random import Random
 
 from dominoes_kit import engine
-from dominoes_kit._botfile import OFFLINE_TIME_LEFT, Bot
-from dominoes_kit._drawing import draw_table, draw_tiles
+from dominoes_kit._bot import OFFLINE_TIME_LEFT, Bot
+from dominoes_kit._formatting import format_table, format_tiles
 from dominoes_kit.client import Json
 from dominoes_kit.engine import State
 from dominoes_kit.records import Step, check_record, steps
@@ -40,9 +40,9 @@ class Commentary:
     def _deal(self, state: State) -> Iterator[str]:
         yield f"\nHand {state.hand_number}"
         for name, tiles in zip(self._names, state.rows or state.hands, strict=True):
-            yield f"      {name:{self._width}}  {draw_tiles(tiles)}"
+            yield f"      {name:{self._width}}  {format_tiles(tiles)}"
         if state.boneyard:
-            yield f"      boneyard: {draw_tiles(state.boneyard)}"
+            yield f"      boneyard: {format_tiles(state.boneyard)}"
         if state.laid:
             yield f"      on the table: {state.laid}"
 
@@ -70,7 +70,7 @@ class Commentary:
         if fault:
             yield fault
         elif move is not made.move:
-            holding = f", holding {draw_tiles(view.hand)}" if view.hand else ""
+            holding = f", holding {format_tiles(view.hand)}" if view.hand else ""
             yield f"      ^ {self._bot.name} would play {move}{holding}"
 
     def _forfeits(self, turn: int) -> Iterator[str]:
@@ -81,7 +81,7 @@ class Commentary:
     def _hand_result(self, state: State) -> Iterator[str]:
         result = state.last_hand
         assert result is not None
-        yield from (f"      {line}" for line in draw_table(engine.view(state, None).table))
+        yield from (f"      {line}" for line in format_table(engine.view(state, None).table))
         award = "no award" if result.winner is None else f"{result.award} to {self._side(result.winner)}"
         yield f"      {result.ending}: {award}; pips left {list(result.pips)}, scores {list(result.scores)}"
 

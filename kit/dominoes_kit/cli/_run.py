@@ -13,12 +13,13 @@ from typing import Annotated
 import typer
 
 from dominoes_kit import engine
-from dominoes_kit._botfile import Bot, load_bot
+from dominoes_kit._bot import Bot
+from dominoes_kit._botfile import load_bot
 from dominoes_kit._keys import KeyFile
-from dominoes_kit._runner.ledger import OUTCOMES, Ledger
 from dominoes_kit._runner.session import Session
 from dominoes_kit._runner.sources import Challenges, GameSource, Invitations, Ladder
 from dominoes_kit._runner.tournament import Tournament
+from dominoes_kit._runner.tracker import OUTCOMES, GameTracker
 from dominoes_kit.cli._options import (
     CapacityOption,
     GameOptions,
@@ -83,23 +84,25 @@ def run(
     with _client_for(bot, name, server) as client:
         me = _sign_in(client, bot_settings(version, capacity))
         say(f"Playing as {me['name']} at {client.server}")
-        ledger = Ledger(client, me["name"], me["capacity"])
-        sources: list[GameSource] = [Ladder(client, ledger, say, slug=slug) for slug in ladder or ()]
+        tracker = GameTracker(client, me["name"], me["capacity"])
+        sources: list[GameSource] = [Ladder(client, tracker, say, slug=slug) for slug in ladder or ()]
         if tournament:
-            sources.append(Tournament(client, ledger, say, slug=tournament, partner=partner))
+            sources.append(Tournament(client, tracker, say, slug=tournament, partner=partner))
         if opponents:
             sources.append(
                 Challenges(
-                    client, ledger, say, rules=rules, opponents=opponents, games=games or 1, clock=times
+                    client, tracker, say, rules=rules, opponents=opponents, games=games or 1, clock=times
                 )
             )
         if accept or not sources:
-            sources.append(Invitations(client, ledger, say))
-        session = Session(client, ledger, partial(_decide, chooser), sources, say)
+            sources.append(Invitations(client, tracker, say))
+        session = Session(client, tracker, partial(_decide, chooser), sources, say)
         with _stopping_gently(session):
             session.run()
-    if ledger.outcomes.total() > 1:
-        counts = [f"{ledger.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if ledger.outcomes[outcome]]
+    if tracker.outcomes.total() > 1:
+        counts = [
+            f"{tracker.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if tracker.outcomes[outcome]
+        ]
         say(f"In all: {', '.join(counts)}")
 
 

@@ -11,16 +11,22 @@ from .dealing import commitment, deal_to_json, new_game, seat_order
 from .endings import forfeit
 from .errors import IllegalMove, InvalidRules, UnreadableMove
 from .moves import DRAW, FLIP, PASS, End, Move
+from .notation import WrittenMove, read_move, resolve_move
 from .options import variant_to_json
 from .playing import automatic_move, legal_moves, play, this_hand_only
 from .positions import dump_position, load_position
-from .reading import WrittenMove, read_move, resolve_move
 from .rules import Rules, make_rules
+from .serialization import (
+    game_result_to_json,
+    hand_result_to_json,
+    made_move_to_json,
+    view_from_json,
+    view_to_json,
+)
 from .states import GameResult, HandResult, MadeMove, State
 from .tiles import TILES, Tile
 from .variants import VARIANTS, Variant, find_variant
 from .views import Table, View, move_seen_by, view
-from .wire import game_result_to_json, hand_result_to_json, made_move_to_json, view_from_json, view_to_json
 
 __all__ = [
     "DRAW",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from .layouts import LAYOUTS, Shape, Stage
+from .layouts import LAYOUTS, Ends, Stage
 from .moves import ENDS, MOVES, OPENINGS, End, Move
 from .tiles import ALL_TILES, TILES, Tile, mask_of
 
@@ -13,16 +13,25 @@ _MovesByTile = tuple[tuple[Move, ...], ...]
 class Board:
     """The state of the ends, without the tiles behind them. Equal boards are the same object."""
 
-    __slots__ = ("count", "fitting", "layout", "moves_by_tile", "open_ends", "shape", "successors", "weighed")
+    __slots__ = (
+        "count",
+        "ends_state",
+        "fitting",
+        "layout",
+        "moves_by_tile",
+        "open_ends",
+        "successors",
+        "weighed",
+    )
 
-    def __init__(self, layout: str, weighed: bool, shape: Shape) -> None:
+    def __init__(self, layout: str, weighed: bool, ends: Ends) -> None:
         self.layout = layout
         self.weighed = weighed
         """Whether a double at an end is told from another tile. If not, far fewer boards are needed."""
-        self.shape = shape
-        self.open_ends = LAYOUTS[layout].open_ends(shape)
-        self.count = _count(shape)
-        fitting, moves_by_tile = _what_fits(layout, shape, self.open_ends)
+        self.ends_state = ends
+        self.open_ends = LAYOUTS[layout].open_ends(ends)
+        self.count = _count(ends)
+        fitting, moves_by_tile = _what_fits(layout, ends, self.open_ends)
         self.fitting = fitting
         """The mask of the tiles that fit somewhere."""
         self.moves_by_tile = moves_by_tile
@@ -33,7 +42,7 @@ class Board:
     @property
     def ends(self) -> dict[End, int]:
         """The number on every end that exists so far, open or not."""
-        return dict(zip(ENDS, self.shape.numbers, strict=False))
+        return dict(zip(ENDS, self.ends_state.numbers, strict=False))
 
     def after(self, move: Move) -> "Board | None":
         """The board once the move's tile is down, or None if it does not fit."""
@@ -44,32 +53,32 @@ class Board:
             return None
         layout = LAYOUTS[self.layout]
         if move.end is None or move.exposed is None:
-            shape = layout.open(move.tile)
+            ends = layout.open(move.tile)
         else:
-            shape = layout.extend(self.shape, move.tile, move.end, move.exposed)
+            ends = layout.extend(self.ends_state, move.tile, move.end, move.exposed)
         if not self.weighed:
-            shape = shape._replace(weights=(1,) * len(shape.weights))
-        board = self.successors[move.index] = _board(self.layout, self.weighed, shape)
+            ends = ends._replace(weights=(1,) * len(ends.weights))
+        board = self.successors[move.index] = _board(self.layout, self.weighed, ends)
         return board
 
-    def __reduce__(self) -> tuple[Callable[[str, bool, Shape], "Board"], tuple[str, bool, Shape]]:
-        return _board, (self.layout, self.weighed, self.shape)
+    def __reduce__(self) -> tuple[Callable[[str, bool, Ends], "Board"], tuple[str, bool, Ends]]:
+        return _board, (self.layout, self.weighed, self.ends_state)
 
     def __repr__(self) -> str:
-        return f"<Board {self.layout} {self.shape.numbers}>"
+        return f"<Board {self.layout} {self.ends_state.numbers}>"
 
 
-_BOARDS: dict[tuple[str, bool, Shape], Board] = {}
+_BOARDS: dict[tuple[str, bool, Ends], Board] = {}
 
 
-def _board(layout: str, weighed: bool, shape: Shape) -> Board:
-    key = layout, weighed, shape
+def _board(layout: str, weighed: bool, ends: Ends) -> Board:
+    key = layout, weighed, ends
     # setdefault, unlike functools.cache, gives two racing threads the same object.
     return _BOARDS.get(key) or _BOARDS.setdefault(key, Board(*key))
 
 
 def empty_board(layout: str, weighed: bool) -> Board:
-    return _board(layout, weighed, Shape(Stage.EMPTY))
+    return _board(layout, weighed, Ends(Stage.EMPTY))
 
 
 def board_after(board: Board, laid: Tile | None, moves: Iterable[Move]) -> Board:
@@ -83,17 +92,17 @@ def board_after(board: Board, laid: Tile | None, moves: Iterable[Move]) -> Board
     return board
 
 
-def _count(shape: Shape) -> int:
-    if shape.stage is Stage.LONE_TILE:
-        return sum(shape.numbers)
-    return sum(number * weight for number, weight in zip(shape.numbers, shape.weights, strict=True))
+def _count(ends: Ends) -> int:
+    if ends.stage is Stage.LONE_TILE:
+        return sum(ends.numbers)
+    return sum(number * weight for number, weight in zip(ends.numbers, ends.weights, strict=True))
 
 
-def _what_fits(layout: str, shape: Shape, open_ends: tuple[End, ...]) -> tuple[int, _MovesByTile]:
-    if shape.stage is Stage.EMPTY:
+def _what_fits(layout: str, ends: Ends, open_ends: tuple[End, ...]) -> tuple[int, _MovesByTile]:
+    if ends.stage is Stage.EMPTY:
         return ALL_TILES, tuple((move,) for move in OPENINGS)
-    showing = tuple((end, shape.numbers[ENDS.index(end)]) for end in open_ends)
-    return _what_fits_ends(layout, showing, shape.stage is Stage.DOUBLES_ONLY)
+    showing = tuple((end, ends.numbers[ENDS.index(end)]) for end in open_ends)
+    return _what_fits_ends(layout, showing, ends.stage is Stage.DOUBLES_ONLY)
 
 
 @cache

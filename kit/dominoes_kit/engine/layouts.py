@@ -17,7 +17,7 @@ class Stage(IntEnum):
     FREE = 4
 
 
-class Shape(NamedTuple):
+class Ends(NamedTuple):
     """All that later play depends on, of the tiles laid so far. Tuples run left, right, up, down."""
 
     stage: Stage
@@ -42,22 +42,22 @@ class Line:
     first_ends = ENDS[:2]
     double_weight = 2
 
-    def open(self, tile: Tile) -> Shape:
+    def open(self, tile: Tile) -> Ends:
         weight = self._weight(tile)
-        return Shape(Stage.LONE_TILE, (tile.high, tile.low), (weight, weight))
+        return Ends(Stage.LONE_TILE, (tile.high, tile.low), (weight, weight))
 
-    def extend(self, shape: Shape, tile: Tile, end: End, exposed: int) -> Shape:
-        numbers, weights = list(shape.numbers), list(shape.weights)
+    def extend(self, ends: Ends, tile: Tile, end: End, exposed: int) -> Ends:
+        numbers, weights = list(ends.numbers), list(ends.weights)
         numbers[ENDS.index(end)], weights[ENDS.index(end)] = exposed, self._weight(tile)
-        return Shape(Stage.FREE, tuple(numbers), tuple(weights))
+        return Ends(Stage.FREE, tuple(numbers), tuple(weights))
 
-    def open_ends(self, shape: Shape) -> tuple[End, ...]:
-        return ENDS[: len(shape.numbers)]
+    def open_ends(self, ends: Ends) -> tuple[End, ...]:
+        return ENDS[: len(ends.numbers)]
 
     def joins(self, tile: Tile, touching: int, number: int) -> bool:
         return touching == number
 
-    def why_shut(self, shape: Shape, end: End) -> str:
+    def why_shut(self, ends: Ends, end: End) -> str:
         """Why an end that is not among `open_ends` takes no tile."""
         return f"the line has no `{end}` end, only `left` and `right`"
 
@@ -66,7 +66,7 @@ class Line:
             return f"`{end}` shows {number}, so the {number} of {tile} must touch it"
         return f"`{end}` shows {number}, and {tile} has no {number}"
 
-    def why_doubles_only(self, shape: Shape) -> str:
+    def why_doubles_only(self, ends: Ends) -> str:
         return "only a double fits now"
 
     def _weight(self, tile: Tile) -> int:
@@ -88,65 +88,65 @@ class Matador(Line):
 class Spinner(Line):
     """While there are two ends, `awaited` holds the sides of the spinner that are still bare."""
 
-    def open(self, tile: Tile) -> Shape:
+    def open(self, tile: Tile) -> Ends:
         return super().open(tile)._replace(awaited=self.first_ends if tile.is_double else ())
 
-    def extend(self, shape: Shape, tile: Tile, end: End, exposed: int) -> Shape:
-        line = super().extend(shape, tile, end, exposed)
-        if len(shape.numbers) == 4:
+    def extend(self, ends: Ends, tile: Tile, end: End, exposed: int) -> Ends:
+        line = super().extend(ends, tile, end, exposed)
+        if len(ends.numbers) == 4:
             return line
-        if not shape.awaited:
+        if not ends.awaited:
             return line._replace(awaited=(end,) if tile.is_double else ())
-        if awaited := _without(shape.awaited, end):
+        if awaited := _without(ends.awaited, end):
             return line._replace(awaited=awaited)
-        spinner = shape.numbers[ENDS.index(end)]
-        return Shape(Stage.FREE, (*line.numbers, spinner, spinner), (*line.weights, 0, 0))
+        spinner = ends.numbers[ENDS.index(end)]
+        return Ends(Stage.FREE, (*line.numbers, spinner, spinner), (*line.weights, 0, 0))
 
-    def why_shut(self, shape: Shape, end: End) -> str:
-        if shape.awaited:
-            return f"the spinner needs a tile on {_named(shape.awaited)} before `{end}` opens"
+    def why_shut(self, ends: Ends, end: End) -> str:
+        if ends.awaited:
+            return f"the spinner needs a tile on {_named(ends.awaited)} before `{end}` opens"
         return f"there is no `{end}` end until the first double, the spinner, has a tile on both sides"
 
 
 class Cross(Line):
     first_ends = ENDS
 
-    def open(self, tile: Tile) -> Shape:
-        return Shape(Stage.CROSSING, (tile.high,) * 4, (1,) * 4, ENDS)
+    def open(self, tile: Tile) -> Ends:
+        return Ends(Stage.CROSSING, (tile.high,) * 4, (1,) * 4, ENDS)
 
-    def extend(self, shape: Shape, tile: Tile, end: End, exposed: int) -> Shape:
-        line = super().extend(shape, tile, end, exposed)
-        if awaited := _without(shape.awaited, end):
-            return line._replace(stage=shape.stage, awaited=awaited)
-        return self._crossed(line) if shape.stage is Stage.CROSSING else line
+    def extend(self, ends: Ends, tile: Tile, end: End, exposed: int) -> Ends:
+        line = super().extend(ends, tile, end, exposed)
+        if awaited := _without(ends.awaited, end):
+            return line._replace(stage=ends.stage, awaited=awaited)
+        return self._crossed(line) if ends.stage is Stage.CROSSING else line
 
-    def open_ends(self, shape: Shape) -> tuple[End, ...]:
-        return shape.awaited or super().open_ends(shape)
+    def open_ends(self, ends: Ends) -> tuple[End, ...]:
+        return ends.awaited or super().open_ends(ends)
 
-    def why_shut(self, shape: Shape, end: End) -> str:
-        if shape.stage is Stage.CROSSING:
-            return f"the cross needs a tile on {_named(shape.awaited)} first"
-        return f"`{end}` has its double, and is closed until there is one on {_named(shape.awaited)}"
+    def why_shut(self, ends: Ends, end: End) -> str:
+        if ends.stage is Stage.CROSSING:
+            return f"the cross needs a tile on {_named(ends.awaited)} first"
+        return f"`{end}` has its double, and is closed until there is one on {_named(ends.awaited)}"
 
-    def _crossed(self, shape: Shape) -> Shape:
+    def _crossed(self, ends: Ends) -> Ends:
         """What follows once every arm has its first tile."""
-        return shape
+        return ends
 
 
 class DoubleCross(Cross):
-    def why_doubles_only(self, shape: Shape) -> str:
+    def why_doubles_only(self, ends: Ends) -> str:
         return "the cross is complete, and only a double fits until one has been played"
 
-    def _crossed(self, shape: Shape) -> Shape:
-        return shape._replace(stage=Stage.DOUBLES_ONLY)
+    def _crossed(self, ends: Ends) -> Ends:
+        return ends._replace(stage=Stage.DOUBLES_ONLY)
 
 
 class MalteseCross(Cross):
-    def why_doubles_only(self, shape: Shape) -> str:
-        return f"only a double fits until there is one on {_named(shape.awaited)}"
+    def why_doubles_only(self, ends: Ends) -> str:
+        return f"only a double fits until there is one on {_named(ends.awaited)}"
 
-    def _crossed(self, shape: Shape) -> Shape:
-        return shape._replace(stage=Stage.DOUBLES_ONLY, awaited=ENDS)
+    def _crossed(self, ends: Ends) -> Ends:
+        return ends._replace(stage=Stage.DOUBLES_ONLY, awaited=ENDS)
 
 
 Layout = Line

@@ -63,7 +63,7 @@ def _why_not_tile(state: State, seat: int, tile: Tile) -> str | None:
 
 
 def _why_no_fit(board: Board, tile: Tile, move: Move) -> str:
-    if board.shape.stage is Stage.EMPTY:
+    if board.ends_state.stage is Stage.EMPTY:
         return f"there are no ends before the opening tile: write just {tile}"
     if move.end is not None and move.touching is not None:
         return _why_not_on(board, tile, move.touching, move.end)
@@ -76,7 +76,7 @@ def _why_no_fit(board: Board, tile: Tile, move: Move) -> str:
 def _why_not_on(board: Board, tile: Tile, touching: int, end: End) -> str:
     layout = LAYOUTS[board.layout]
     if end not in board.open_ends:
-        return layout.why_shut(board.shape, end)
-    if board.shape.stage is Stage.DOUBLES_ONLY and not tile.is_double:
-        return layout.why_doubles_only(board.shape)
+        return layout.why_shut(board.ends_state, end)
+    if board.ends_state.stage is Stage.DOUBLES_ONLY and not tile.is_double:
+        return layout.why_doubles_only(board.ends_state)
     return layout.why_no_join(tile, touching, end, board.ends[end])

@@ -105,13 +105,13 @@ class Bergen(Scoring):
         return not self.instant_headers
 
     def points(self, move: Move, board: Board) -> int:
-        left, right = board.shape.numbers
+        left, right = board.ends_state.numbers
         if left != right:
             return 0
         if move.end is None:
             return 2
         played_double = move.touching == move.exposed
-        return 3 if played_double or (self.triple_either_way and 2 in board.shape.weights) else 2
+        return 3 if played_double or (self.triple_either_way and 2 in board.ends_state.weights) else 2
 
     def award(self, own: int, others: Sequence[int], domino: bool) -> int:
         return 1

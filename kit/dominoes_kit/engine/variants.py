@@ -69,7 +69,7 @@ _ROWS = (
     ),
     Variant(
         "partner-block",
-        "Block for two fixed pairs with all 28 tiles dealt, as played across Latin America.",
+        "Block for two fixed pairs, with all 28 tiles dealt.",
         players=(4,),
         hand_sizes={4: 7},
         defaults={"drawing": "none", "teams": "fixed"},

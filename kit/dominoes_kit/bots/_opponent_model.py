@@ -1,4 +1,4 @@
-"""Reading the other seats: how well a guess at their tiles explains the plays that they chose."""
+"""A model of the other seats: how well a guess at their tiles explains the plays that they chose."""
 
 from random import Random
 from typing import NamedTuple
@@ -8,10 +8,10 @@ from dominoes_kit.engine.boards import Board
 from dominoes_kit.engine.inference import lead_is_forced, moves_with_boards
 from dominoes_kit.engine.tiles import ALL_TILES
 
-from ._plays import Play, playbook
+from ._plays import Play, play_cache
 from ._styles import Style, careful, chances, hasty
 
-# How likely a seat is to be hasty, careful or inscrutable, before any of its plays is seen.
+# How likely a seat is to be hasty, careful or random, before any of its plays is seen.
 _OPPONENT = (0.35, 0.4, 0.25)
 _PARTNER = (0.05, 0.9, 0.05)
 
@@ -27,22 +27,22 @@ class _PastPlay(NamedTuple):
     """False for a forced lead, and for a move that the server made."""
 
 
-class Reader:
+class OpponentModel:
     """Weighs the deals of one view."""
 
     def __init__(self, view: View) -> None:
         self.work = 0
         self._view = view
-        self._book = playbook(view.rules.scorer)
+        self._cache = play_cache(view.rules.scorer)
         self._others = [seat for seat in range(view.rules.players) if seat != view.seat]
-        self._readings: list[dict[int, tuple[float, float]]] = [{} for _ in view.hand_sizes]
+        self._known_likelihoods: list[dict[int, tuple[float, float]]] = [{} for _ in view.hand_sizes]
         self._past: list[list[_PastPlay]] = [[] for _ in view.hand_sizes]
         unplayed, forced = ALL_TILES, lead_is_forced(view)
         for made, board in moves_with_boards(view):
             if made.move is DRAW:
                 # A deal does not say which tile was drawn, and so what the hand was before.
                 self._past[made.seat].clear()
-            elif play := self._book.play_of(board, made.move):
+            elif play := self._cache.play_of(board, made.move):
                 self._past[made.seat].append(
                     _PastPlay(board, play, unplayed, made.by == "player" and not forced)
                 )
@@ -53,27 +53,27 @@ class Reader:
         weight = 1.0
         styles: list[Style] = [careful] * len(held)
         for seat in self._others:
-            readings, hand = self._readings[seat], held[seat]
-            if hand not in readings:
-                readings[hand] = self._read(seat, hand)
-            as_hasty, in_all = readings[hand]
+            known, hand = self._known_likelihoods[seat], held[seat]
+            if hand not in known:
+                known[hand] = self._likelihoods(seat, hand)
+            as_hasty, in_all = known[hand]
             weight *= in_all
             if rng.random() * in_all < as_hasty:
                 styles[seat] = hasty
         return weight, styles
 
-    def _read(self, seat: int, hand: int) -> tuple[float, float]:
+    def _likelihoods(self, seat: int, hand: int) -> tuple[float, float]:
         """The chances that a seat now holding `hand` would have played as it did: from haste, and in all."""
         is_partner = self._view.rules.side_of(seat) == self._view.side
-        as_hasty, as_careful, as_inscrutable = _PARTNER if is_partner else _OPPONENT
+        as_hasty, as_careful, as_random = _PARTNER if is_partner else _OPPONENT
         for board, play, unplayed, chosen in reversed(self._past[seat]):
             hand |= play.bit
-            plays = self._book.plays(board, hand & board.fitting)
+            plays = self._cache.plays(board, hand & board.fitting)
             self.work += 1
             if chosen and len(plays) > 1:
                 if_hasty, if_careful = chances(play, plays, hand, unplayed ^ hand)
                 as_hasty *= if_hasty
                 as_careful *= if_careful
-                as_inscrutable /= len(plays)
+                as_random /= len(plays)
                 self.work += _WORK_OF_A_CHOICE + len(plays)
-        return as_hasty, as_hasty + as_careful + as_inscrutable
+        return as_hasty, as_hasty + as_careful + as_random

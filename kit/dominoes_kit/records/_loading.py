@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from dominoes_kit.records._checking import RecordError
+from dominoes_kit.records.replay import RecordError
 
 _WHITESPACE = re.compile(r"[\s\ufeff]*")
 

@@ -1,4 +1,4 @@
-"""Which games a run has in hand, and how each one ends."""
+"""Which games a run has yet to finish, and how each one ends."""
 
 import time
 from collections import Counter
@@ -10,7 +10,7 @@ WAITING_CHECK_SECONDS = 3.0
 OUTCOMES = ("won", "tied", "lost", "aborted")
 
 
-class Ledger:
+class GameTracker:
     def __init__(self, client: Client, player: str, capacity: int) -> None:
         self.player = player
         self._capacity = capacity
@@ -26,16 +26,16 @@ class Ledger:
         self.read(first)
 
     @property
-    def in_hand(self) -> set[str]:
+    def unfinished(self) -> set[str]:
         return self.playing | self.waiting
 
     @property
     def has_room(self) -> bool:
-        return len(self.in_hand) < self._capacity
+        return len(self.unfinished) < self._capacity
 
     @property
     def games_seen(self) -> int:
-        return len(self.in_hand) + self.outcomes.total()
+        return len(self.unfinished) + self.outcomes.total()
 
     def read(self, inbox: Json) -> None:
         playing = set(inbox["playing"]) - self._over

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dominoes_kit.engine import End, Table, Tile, View
 
 
-def draw_table(table: Table) -> list[str]:
+def format_table(table: Table) -> list[str]:
     """The line from left to right with the opening tile in brackets, then any other arm from the middle."""
     if table.opening is None:
         return ["table: empty"]
@@ -15,16 +15,16 @@ def draw_table(table: Table) -> list[str]:
     return [f"table: {line}", *(f"{end}: {' '.join(arm)}" for end, arm in arms.items() if arm)]
 
 
-def draw_tiles(tiles: Iterable[Tile | None]) -> str:
+def format_tiles(tiles: Iterable[Tile | None]) -> str:
     return " ".join("?-?" if tile is None else str(tile) for tile in tiles)
 
 
-def draw_view(view: View) -> list[str]:
+def format_view(view: View) -> list[str]:
     held = view.hand or ()
     return [
         f"{view.variant}, hand {view.hand_number}, turn {view.turn}, seat {view.seat} to move",
         f"scores: {list(view.scores)}, tiles held: {list(view.hand_sizes)}, boneyard: {view.boneyard}",
-        *draw_table(view.table),
-        f"row: {draw_tiles(view.rows[view.seat or 0])}" if view.rows else f"hand: {draw_tiles(held)}",
+        *format_table(view.table),
+        f"row: {format_tiles(view.rows[view.seat or 0])}" if view.rows else f"hand: {format_tiles(held)}",
         f"legal moves: {' '.join(map(str, view.legal_moves))}",
     ]

@@ -6,7 +6,7 @@ from typing import Any
 from .boards import board_after
 from .moves import ENDS, MOVES, MOVES_BY_TEXT
 from .rules import Rules
-from .states import GameResult, HandResult, MadeMove
+from .states import GameResult, HandResult, MadeMove, build
 from .tiles import TILES, TILES_BY_TEXT, Tile
 from .views import View, table_of
 
@@ -31,8 +31,12 @@ def made_move_to_json(made: MadeMove) -> dict[str, Any]:
 
 
 def made_move_from_json(data: Mapping[str, Any]) -> MadeMove:
-    move, tile = MOVES_BY_TEXT[data["move"]], _tile(data["tile"])
-    return MadeMove(data["turn"], data["seat"], move, tile, data["points"], data["by"])
+    return read_made_move(data["turn"], data["seat"], data["move"], data["tile"], data["points"], data["by"])
+
+
+def read_made_move(turn: int, seat: int, move: str, tile: str | None, points: int, by: str) -> MadeMove:
+    """From its fields as the JSON or the service's database has them, where no tile may be empty text."""
+    return build(MadeMove, (turn, seat, MOVES_BY_TEXT[move], _tile(tile or None), points, by))
 
 
 def hand_result_to_json(result: HandResult) -> dict[str, Any]:

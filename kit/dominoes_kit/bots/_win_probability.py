@@ -11,7 +11,7 @@ _TANH_AS_NORMAL = 0.85
 """(1 + tanh(0.85 z)) / 2 is within 0.01 of the normal distribution function."""
 
 
-def outlook(view: View, scores: tuple[int, ...]) -> float:
+def win_probability(view: View, scores: tuple[int, ...]) -> float:
     """The share of its rivals that the view's side can expect to finish ahead of, from 0 to 1."""
     rules = view.rules
     own = scores[view.side or 0]

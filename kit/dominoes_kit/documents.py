@@ -1,0 +1,78 @@
+"""Games and records as JSON, for the service and for offline play alike. None of it is public.
+
+Each is built from what its reader may know, never by taking secrets out.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from dominoes_kit import engine
+
+RECORD_FORMAT = 1
+
+Document = dict[str, Any]
+
+
+@dataclass(kw_only=True)
+class SeatSummary:
+    """One of a game's `seats`. The fields are in the JSON's order, and default to an offline game's."""
+
+    player: str | None
+    side: int
+    bank: float = 0.0
+    strikes: int = 0
+    forfeited: bool
+    taken: bool = True
+    version: str = ""
+
+
+@dataclass(kw_only=True)
+class GameSummary:
+    """What a game and its record have in common, with order and defaults as in `SeatSummary`."""
+
+    id: str
+    status: str
+    variant: str
+    options: Mapping[str, object]
+    players: list[str | None]
+    seats: list[SeatSummary]
+    clock: Document | None = None
+    auto: bool = True
+    commitment: str
+    seed: str | None
+    turn: int
+    time_left: float | None = None
+    result: Document | None
+    rated: bool = False
+    unrated_reason: str | None = None
+    ladder: str | None = None
+    tournament: str | None = None
+    created_at: datetime | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+
+    def to_json(self) -> Document:
+        return {**vars(self), "seats": list(map(vars, self.seats))}
+
+
+def game_json(game: GameSummary, state: engine.State | None, seat: int | None) -> Document:
+    """The game as a seat sees it, or with None a spectator. It has no state until it starts."""
+    view = None if state is None else engine.view_to_json(engine.view(state, seat))
+    if view and game.status == "aborted":
+        view.update(to_move=None, legal_moves=[])
+    return game.to_json() | {"view": view}
+
+
+def record_json(game: GameSummary, forfeits: list[Document], hands: list[Document]) -> Document:
+    return {"format": RECORD_FORMAT, **game.to_json(), "forfeits": forfeits, "hands": hands}
+
+
+def hand_json(
+    number: int, deal: Document | None, moves: Iterable[engine.MadeMove], result: Document | None
+) -> Document:
+    """While the deal is secret, so are the tiles drawn."""
+    seen = moves if deal else (engine.move_seen_by(made, None) for made in moves)
+    listed = list(map(engine.made_move_to_json, seen))
+    return {"number": number, "deal": deal, "moves": listed, "result": result}
