@@ -1,29 +1,28 @@
-"""Games as JSON. Each is built from what its reader may know, never by taking secrets out."""
+"""Stored games and their records as JSON. This reads the rows, and the kit's `documents` builds the JSON."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from dominoes_kit import engine
+from dominoes_kit.documents import Document, GameSummary, SeatSummary, game_json, hand_json, record_json
+from dominoes_kit.engine.serialization import read_made_move
 from games.models import Game, Hand, Move
 from games.organisers import Organiser
 from games.queries import with_seats
 
-RECORD_FORMAT = 1
 EXPORT_CHUNK = 25
-
-Document = dict[str, Any]
 
 
 def game_document(game: Game, player_id: int | None, now: datetime) -> Document:
-    document = _outline(game, now)
-    document["view"] = _view(game, player_id)
-    return document
+    seat = game.seat_of(player_id)
+    return game_json(
+        _summary(game, now), game.state if game.started_at else None, seat.number if seat else None
+    )
 
 
 def record_document(game: Game) -> Document:
@@ -38,98 +37,82 @@ def records_in_chunks(games: QuerySet[Game]) -> Iterator[list[Document]]:
         last = chunk[-1].pk
 
 
-def _outline(game: Game, now: datetime) -> Document:
-    time_left = game.time_left(now)
-    return {
-        "id": game.public_id,
-        "status": game.status,
-        "variant": game.variant,
-        "options": game.options,
-        "players": [seat.name or None for seat in sorted(game.seating, key=attrgetter("listed"))],
-        "seats": [
-            {
-                "player": seat.name or None,
-                "side": seat.side,
-                "bank": round(seat.bank, 3),
-                "strikes": seat.strikes,
-                "forfeited": seat.forfeited,
-                "taken": seat.taken,
-                "version": seat.version,
-            }
-            for seat in game.seating
-        ],
-        "clock": {"turn": game.turn_seconds, "bank": game.bank_seconds, "strikes": game.strike_limit},
-        "auto": game.auto,
-        "commitment": game.commitment,
-        "seed": game.seed if game.is_over else None,
-        "turn": game.turn,
-        "time_left": None if time_left is None else round(time_left, 3),
-        "result": game.result,
-        "rated": not game.unrated_reason,
-        "unrated_reason": game.unrated_reason or None,
-        **Organiser.of(game.organiser)._asdict(),
-        "created_at": game.created_at,
-        "started_at": game.started_at,
-        "finished_at": game.finished_at,
-    }
-
-
-def _view(game: Game, player_id: int | None) -> Document | None:
-    if game.started_at is None:
-        return None
-    seat = game.seat_of(player_id)
-    view = engine.view_to_json(engine.view(game.state, seat.number if seat else None))
-    if game.status == Game.Status.ABORTED:
-        view.update(to_move=None, legal_moves=[])
-    return view
-
-
-def _records(games: Sequence[Game]) -> list[Document]:
-    """Hands and moves made since the games were read are left out, so a record is of one moment."""
-    hands = {(hand.game_id, hand.number): hand for hand in Hand.objects.filter(game__in=games)}
+def hand_documents(games: Sequence[Game], first: int, last: int) -> Iterator[list[Document]]:
+    """These hands of each game, as its record has them. What happened since the game was read is left out."""
+    ended = Hand.objects.filter(game__in=games, number__range=(first, last))
+    hands = {(hand.game_id, hand.number): hand for hand in ended}
     moves = defaultdict(list)
-    found = Move.objects.filter(game__in=games).order_by("game", "turn")
-    for game_id, number, *move in found.values_list("game", "hand_number", *_MOVE_KEYS):
-        moves[game_id, number].append(dict(zip(_MOVE_KEYS, move, strict=True)))
-    now = timezone.now()
-    return [
-        {
-            "format": RECORD_FORMAT,
-            **_outline(game, now),
-            "forfeits": _forfeits(game),
-            "hands": [
-                _hand(game, number, hands.get((game.pk, number)), moves[game.pk, number])
-                for number in range(1, game.state.hand_number + 1 if game.started_at else 1)
-            ],
-        }
-        for game in games
-    ]
+    found = Move.objects.filter(game__in=games, hand_number__range=(first, last)).order_by("game", "turn")
+    for game_id, number, *made in found.values_list("game", "hand_number", *engine.MadeMove._fields):
+        moves[game_id, number].append(read_made_move(*made))
+    for game in games:
+        yield [
+            _hand(game, number, hands.get((game.pk, number)), moves[game.pk, number])
+            for number in range(first, min(last, _hands_dealt(game)) + 1)
+        ]
 
 
-_MOVE_KEYS = ("turn", "seat", "move", "tile", "points", "by")
-
-
-def _hand(game: Game, number: int, ended: Hand | None, moves: list[Document]) -> Document:
-    if number == game.state.hand_number and game.result is None:
-        ended = None
-    deal = ended.deal if ended else None
-    if deal is None and game.is_over:  # An abort cut this hand short, and has made the seed public.
-        deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
-    return {
-        "number": number,
-        "deal": deal,
-        "moves": [
-            move | {"tile": (move["tile"] or None) if deal or move["move"] == "flip" else None}
-            for move in moves
-            if move["turn"] < game.turn
-        ],
-        "result": ended.result if ended else None,
-    }
-
-
-def _forfeits(game: Game) -> list[Document]:
+def forfeit_documents(game: Game) -> list[Document]:
     by_side = {seat.side: seat for seat in game.seating}
     return [
         {"turn": by_side[side].forfeit_turn, "side": side, "cause": by_side[side].forfeit_cause}
         for side in (game.state.forfeited if game.started_at else ())
     ]
+
+
+def _summary(game: Game, now: datetime) -> GameSummary:
+    time_left = game.time_left(now)
+    return GameSummary(
+        id=game.public_id,
+        status=game.status,
+        variant=game.variant,
+        options=game.options,
+        players=[seat.name or None for seat in sorted(game.seating, key=attrgetter("listed"))],
+        seats=[
+            SeatSummary(
+                player=seat.name or None,
+                side=seat.side,
+                bank=round(seat.bank, 3),
+                strikes=seat.strikes,
+                forfeited=seat.forfeited,
+                taken=seat.taken,
+                version=seat.version,
+            )
+            for seat in game.seating
+        ],
+        clock={"turn": game.turn_seconds, "bank": game.bank_seconds, "strikes": game.strike_limit},
+        auto=game.auto,
+        commitment=game.commitment,
+        seed=game.seed if game.is_over else None,
+        turn=game.turn,
+        time_left=None if time_left is None else round(time_left, 3),
+        result=game.result,
+        rated=not game.unrated_reason,
+        unrated_reason=game.unrated_reason or None,
+        **Organiser.of(game.organiser)._asdict(),
+        created_at=game.created_at,
+        started_at=game.started_at,
+        finished_at=game.finished_at,
+    )
+
+
+def _records(games: Sequence[Game]) -> list[Document]:
+    now, last = timezone.now(), max(map(_hands_dealt, games))
+    return [
+        record_json(_summary(game, now), forfeit_documents(game), hands)
+        for game, hands in zip(games, hand_documents(games, 1, last), strict=True)
+    ]
+
+
+def _hands_dealt(game: Game) -> int:
+    return game.state.hand_number if game.started_at else 0
+
+
+def _hand(game: Game, number: int, ended: Hand | None, moves: list[engine.MadeMove]) -> Document:
+    if number == game.state.hand_number and game.result is None:
+        ended = None
+    deal = ended.deal if ended else None
+    if deal is None and game.is_over:  # An abort cut this hand short, and has made the seed public.
+        deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
+    made = [made for made in moves if made.turn < game.turn]
+    return hand_json(number, deal, made, ended.result if ended else None)

@@ -14,12 +14,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from dominoes_base.refusals import Refusal
+from dominoes_kit.documents import Document
 from dominoes_service import metrics
 from dominoes_service.api import problems, replies
 from dominoes_service.api.auth import caller
 from dominoes_service.api.validation import Serializer, read, read_body, read_query
 from dominoes_service.api.waiting import WaitField, park, parked, state_of
-from dominoes_service.documents import Document, game_document
+from dominoes_service.documents import game_document
 from games.actions import Attempt, Played, play
 from games.actions.flags import mark_news_told
 from games.actions.playing import require_seat

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dominoes_kit import engine
+from dominoes_kit.records.replay import Replay
+from dominoes_service.documents import forfeit_documents, hand_documents
 from games.models import Game
 
 MOST_MOVES_BEHIND = 40
@@ -100,16 +102,8 @@ def _frame(
 
 def _states_of_hand(game: Game, number: int) -> list[engine.State]:
     """The position after each number of moves, up to the one that ended the hand, before the next deal."""
-    forfeits = [(seat.forfeit_turn, seat.side) for seat in game.seating if seat.forfeited]
-    made = game.moves.filter(hand_number__lte=number, turn__lt=game.turn).order_by("turn")
-    state = engine.new_game(game.rules, bytes.fromhex(game.seed))
-    states = []
-    for written, by in made.values_list("move", "by"):
-        for turn, side in forfeits:
-            if turn == state.turn:
-                state = engine.forfeit(state, side)
-        if state.hand_number == number:
-            states.append(state)
-            state = engine.this_hand_only(state)
-        state = engine.play(state, engine.resolve_move(state, engine.read_move(written)), by)
-    return [*states, game.state if number == game.state.hand_number else state]
+    *previous, hand = next(hand_documents([game], max(number - 1, 1), number))
+    replay = Replay(game.rules, bytes.fromhex(game.seed), forfeit_documents(game), *previous)
+    steps = list(replay.play_hand(hand["moves"]))
+    last = game.state if number == game.state.hand_number else steps[-1].on_table
+    return [*(step.before for step in steps), last]

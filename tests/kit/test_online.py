@@ -14,6 +14,9 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_kit._keys import KeyFile
+from dominoes_kit._offline import offline_summary
+from dominoes_kit.client import view_of
+from dominoes_kit.documents import game_json
 from dominoes_kit.engine import VARIANTS
 from dominoes_kit.records import read_records, steps
 from tests.kit.authors import ONE_HAND, games_reported, terminal_environment
@@ -152,6 +155,18 @@ def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online,
         for step in steps(record)
         if step.made.by == "player" and record["seats"][step.made.seat]["player"] == bot.name
     ]
+
+
+def test_an_offline_game_has_the_fields_that_the_api_gives_and_keeps_its_secrets(service):
+    bot = service.bot()
+    online = bot.call(
+        "POST", "/games", {"variant": "draw", "players": [bot.name, "house-random"], "auto": False}
+    )
+    state = engine.new_game(engine.make_rules("draw", 2), bytes(32))
+    offline = game_json(offline_summary("1.1", ["ada", "bob"], state), state, 0)
+    for part in (lambda game: game, lambda game: game["seats"][0], lambda game: game["view"]):
+        assert list(part(offline)) == list(part(online))
+    assert (offline["seed"], view_of(offline)) == (None, engine.view(state, 0))
 
 
 def test_a_game_is_verified_once_it_is_over_however_it_is_named(online, service, bot):

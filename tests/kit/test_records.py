@@ -2,12 +2,16 @@ import copy
 import hashlib
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 import pytest
 
-from dominoes_kit.engine import VARIANTS
+from dominoes_kit._offline import offline_record
+from dominoes_kit.engine import VARIANTS, forfeit, legal_moves, make_rules, new_game, play
 from dominoes_kit.records import RecordError, check_record, read_records, steps
+from dominoes_kit.records.replay import Replay
 from tests.kit.offline import a_record
 
 RECORD = a_record()
@@ -43,6 +47,30 @@ def test_steps_show_each_hand_as_it_ended():
     assert [
         [sum(tile.pips for tile in hand) for hand in step.on_table.hands] for step in played if step.ends_hand
     ] == [hand["result"]["pips"] for hand in RECORD["hands"]]
+
+
+def game_with_a_forfeit(variant, forfeit_turn):
+    """Every position of three random hands, and the forfeits. Where a side can be spared, one forfeits."""
+    rules, rng = make_rules(variant.name, variant.players[-1], {"max_hands": 3, "target": 1000}), Random(0)
+    forfeits = [{"turn": forfeit_turn, "side": 1}] if rules.sides > 2 else []
+    states = [new_game(rules, OTHER_SEED)]
+    while states[-1].result is None:
+        if forfeits and states[-1].turn == forfeit_turn:
+            states[-1] = forfeit(states[-1], 1)
+        states.append(play(states[-1], rng.choice(legal_moves(states[-1]))))
+    return states, forfeits
+
+
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_a_replay_may_start_at_any_hand(variant):
+    second_deal = next(state.turn for state in game_with_a_forfeit(variant, 0)[0] if state.hand_number == 2)
+    for forfeit_turn in (second_deal - 1, second_deal, second_deal + 1):
+        states, forfeits = game_with_a_forfeit(variant, forfeit_turn)
+        rules = states[0].rules
+        hands = offline_record("1", "abcde"[: rules.players], states)["hands"]
+        for previous, hand in pairwise([None, *hands]):
+            replayed = Replay(rules, OTHER_SEED, forfeits, previous).play_hand(hand["moves"])
+            assert [step.before for step in replayed] == [states[move["turn"]] for move in hand["moves"]]
 
 
 @pytest.mark.parametrize(
