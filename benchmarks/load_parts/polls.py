@@ -7,13 +7,12 @@ import time
 from collections import Counter
 
 import orjson
-import psutil
 import psycopg
 import uvloop
 
 from benchmarks.load_parts.latency import summary, wake_ups
+from benchmarks.load_parts.usage import api_processes, cpu_seconds
 from benchmarks.load_parts.wire import Wire, first_move
-from tests.support.servers import family_of
 from tests.support.service import Service, full_service
 
 POLLS = 5000
@@ -57,18 +56,21 @@ async def park(service: Service, wires: list[Wire], path: str) -> list[asyncio.T
 
 
 def footprint(service: Service) -> str:
-    family = family_of(service.process.pid)
-    (api,) = [each for each in family if "serve" in each.cmdline()]
+    (api,) = api_processes(service)
     connections = [
         each for each in api.net_connections() if each.raddr and each.raddr.port == service.postgres.port
     ]
-    megabytes = psutil.Process(api.pid).memory_info().rss / 1e6
+    megabytes = api.memory_info().rss / 1e6
     return f"{megabytes:.0f} MB, {api.num_threads()} threads, {len(connections)} database connections"
 
 
 async def measure(service: Service, count: int, moves: int) -> None:
+    (api,) = api_processes(service)
+    memory, cpu = api.memory_info().rss, cpu_seconds([api])
     wires = [await Wire.open(service.port, key) for key in add_bots(service, count)]
     polls = await park(service, wires, "/turns?wait=60")
+    memory, cpu = api.memory_info().rss - memory, cpu_seconds([api]) - cpu
+    print(f"to connect and park one: {memory / count / 1000:.0f} KB, {1000 * cpu / count:.1f} ms of CPU")
     delays = await wake_ups(service, moves)
     assert not any(poll.done() for poll in polls), "The polls ran out before the moves did."
     print(f"{count} bots waiting: {footprint(service)}; turn heard: {summary(delays)}")

@@ -7,13 +7,14 @@ import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 import uvloop
 
+from benchmarks.load_parts.usage import api_processes, cpu_seconds
 from benchmarks.load_parts.wire import Wire, first_move
-from tests.support.servers import postgres_program
+from tests.support.servers import family_of, postgres_program
 from tests.support.service import Service, full_service
 
 ROUNDS = 5
@@ -92,7 +93,19 @@ WAYS: list[tuple[str, Loop, int, int]] = [
 ]
 
 
-async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: float) -> float:
+class Run(NamedTuple):
+    """Moves a second, and the milliseconds of CPU that each took."""
+
+    rate: float
+    api_ms: float
+    postgres_ms: float
+
+
+def cpu_used(service: Service) -> tuple[float, float]:
+    return cpu_seconds(api_processes(service)), cpu_seconds(family_of(service.postgres.process.pid))
+
+
+async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: float) -> Run:
     pairs = [Pair(service, games) for _ in range(bots // 2)]
     wires = [(await Wire.open(service.port, bot.key), pair) for pair in pairs for bot in pair.bots]
     async with asyncio.TaskGroup() as group:
@@ -101,16 +114,19 @@ async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: fl
         while any(len(pair.answered) < games for pair in pairs):
             await asyncio.sleep(0.1)
         await asyncio.sleep(WARM_UP_SECONDS)
+        cpu_before = cpu_used(service)
         before, began = sum(pair.delivered for pair in pairs), time.time()
         await asyncio.sleep(seconds)
         delivered, ended = sum(pair.delivered for pair in pairs) - before, time.time()
+        cpu = [after - before for before, after in zip(cpu_before, cpu_used(service), strict=True)]
         for task in tasks:
             task.cancel()
     for wire, _ in wires:
         wire.close()
     for pair in pairs:
         pair.resign_all()
-    return min(delivered, stored_between(service, began, ended)) / (ended - began)
+    moves = min(delivered, stored_between(service, began, ended))
+    return Run(moves / (ended - began), *(1000 * used / max(moves, 1) for used in cpu))
 
 
 def stored_between(service: Service, *moments: float) -> int:
@@ -130,14 +146,19 @@ def pgbench(service: Service, seconds: float) -> float:
 
 
 def run(scale: float) -> None:
-    rates: dict[str, list[float]] = {name: [] for name in ("pgbench", *(way[0] for way in WAYS))}
+    rates: dict[str, list[float]] = {"pgbench": []}
+    runs: dict[str, list[Run]] = {name: [] for name, *_ in WAYS}
     with full_service(durable=True) as service:
         for _ in range(ROUNDS):
             rates["pgbench"].append(pgbench(service, SECONDS * scale))
             for name, *way in WAYS:
-                rates[name].append(uvloop.run(drive(service, *way, SECONDS * scale)))
+                runs[name].append(uvloop.run(drive(service, *way, SECONDS * scale)))
+    rates |= {name: [each.rate for each in found] for name, found in runs.items()}
     for name, found in rates.items():
         share = median(found) / median(rates["pgbench"])
         print(
             f"{name:50} {median(found):5.0f}/s ({min(found):.0f} to {max(found):.0f}) {share:6.3f} of pgbench"
         )
+    for name, found in runs.items():
+        _, api_ms, postgres_ms = map(median, zip(*found, strict=True))
+        print(f"{name:50} CPU a move: {api_ms:.2f} ms of the API's, {postgres_ms:.2f} ms of PostgreSQL's")
