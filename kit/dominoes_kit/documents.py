@@ -53,8 +53,8 @@ class GameSummary:
     started_at: datetime | None = None
     finished_at: datetime | None = None
 
-    def to_json(self) -> Document:
-        return {**vars(self), "seats": list(map(vars, self.seats))}
+    def to_json(self, **more: object) -> Document:
+        return {**vars(self), "seats": list(map(vars, self.seats)), **more}
 
 
 def game_json(game: GameSummary, state: engine.State | None, seat: int | None) -> Document:
@@ -62,11 +62,11 @@ def game_json(game: GameSummary, state: engine.State | None, seat: int | None) -
     view = None if state is None else engine.view_to_json(engine.view(state, seat))
     if view and game.status == "aborted":
         view.update(to_move=None, legal_moves=[])
-    return game.to_json() | {"view": view}
+    return game.to_json(view=view)
 
 
 def record_json(game: GameSummary, forfeits: list[Document], hands: list[Document]) -> Document:
-    return {"format": RECORD_FORMAT, **game.to_json(), "forfeits": forfeits, "hands": hands}
+    return {"format": RECORD_FORMAT, **game.to_json(forfeits=forfeits, hands=hands)}
 
 
 def hand_json(

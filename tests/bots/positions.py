@@ -17,6 +17,7 @@ TABLES = [
     ("spinner-fives", 4, {"teams": "fixed", "pegs": True, "round_each": True, "target": 12}),
     ("bergen", 2, {"instant_headers": True, "triple_either_way": True, "target": 5}),
     ("fives-and-threes-pub", 2, {"target": 9}),
+    ("fives-and-threes", 2, {"exact_finish": True, "target": 9}),
 ]
 
 

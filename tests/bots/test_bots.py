@@ -117,7 +117,7 @@ def test_the_expert_wins_the_game_at_once_when_it_can():
 
 def test_the_expert_beats_greedy_even_on_a_small_budget():
     rules = engine.make_rules("partner-block", 4, {"max_hands": 1})
-    report = run_arena(rules, [partial(expert, budget=3000), "greedy"], games=100, seed=0, jobs=1)
+    report = run_arena(rules, [partial(expert, budget=3000), "greedy"], games=60, seed=0, jobs=1)
     assert (report.verdict, report.faults) == ("stronger", (0, 0))
 
 

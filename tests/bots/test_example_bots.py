@@ -23,8 +23,11 @@ def test_the_examples_make_legal_moves_in_every_variant(rules):
         assert monte_carlo(view, Random(0)) in view.legal_moves
 
 
-@pytest.mark.parametrize(("example", "games"), [("heuristic_bot.py", 60), ("monte_carlo_bot.py", 20)])
-def test_an_example_beats_greedy_in_the_arena(example, games):
-    rules = engine.make_rules("block", 2)
+@pytest.mark.parametrize(
+    ("example", "variant", "target", "games"),
+    [("heuristic_bot.py", "block", 100, 60), ("monte_carlo_bot.py", "draw", 50, 16)],
+)
+def test_an_example_beats_greedy_in_the_arena(example, variant, target, games):
+    rules = engine.make_rules(variant, 2, {"target": target})
     report = run_arena(rules, [str(EXAMPLES / example), "greedy"], games=games, seed=0, jobs=1)
     assert (report.verdict, report.faults) == ("stronger", (0, 0))

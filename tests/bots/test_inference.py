@@ -1,4 +1,5 @@
 from dominoes_kit.engine import TILES, Tile, view
+from dominoes_kit.engine.inference import known_absent
 from tests.bots.positions import every_table, position, random_positions, tiles
 
 
@@ -14,9 +15,9 @@ def suits(*numbers):
 def test_no_seat_is_ever_said_to_lack_a_tile_that_it_holds(rules):
     for state in random_positions(rules, games=2):
         for viewer in (state.to_move, None):
-            seen = view(state, viewer)
-            for seat, hand in enumerate(state.hands):
-                assert seen.lacks(seat).isdisjoint(hand)
+            # `lacks` would work out every seat's tiles again for each seat.
+            for lacked, hand in zip(known_absent(view(state, viewer)), state.hands, strict=True):
+                assert lacked.isdisjoint(hand)
 
 
 def test_a_seat_lacks_exactly_what_is_not_in_its_own_hand():

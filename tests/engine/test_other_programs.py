@@ -9,11 +9,13 @@ from collections import Counter
 from importlib import import_module
 from importlib.util import find_spec
 
+import pytest
+
 from dominoes_kit import engine
 from dominoes_kit.engine import Tile
 from tests.support.needs import need
 
-HANDS = 5000
+how_many = pytest.mark.parametrize("count", [500, pytest.param(5000, marks=pytest.mark.drill)])
 
 
 def installed(package, module):
@@ -71,11 +73,12 @@ class OpenSpielGame:
         self.state.apply_action(move)
 
 
-def test_partner_block_agrees_with_the_dominoes_package():
+@how_many
+def test_partner_block_agrees_with_the_dominoes_package(count):
     dominoes = installed("dominoes", "dominoes")
     rules = engine.make_rules("partner-block", 4, {"lead": "any", "max_hands": 1})
     rng, endings = random.Random(1), Counter()
-    for _ in range(HANDS):
+    for _ in range(count):
         hand, other = play_beside(rules, rng, lambda hands: DominoesGame(dominoes, hands))
         # Its award includes the winners' own pips, and is negative for side 1.
         points = 0 if hand.winner is None else (hand.award + sum(hand.pips[hand.winner :: 2]))
@@ -86,11 +89,12 @@ def test_partner_block_agrees_with_the_dominoes_package():
     assert set(endings) == {("domino", 0), ("domino", 1), ("blocked", 0), ("blocked", 1), ("blocked", None)}
 
 
-def test_block_agrees_with_open_spiel():
+@how_many
+def test_block_agrees_with_open_spiel(count):
     module = installed("open_spiel", "open_spiel.python.games.block_dominoes")
     game, rules = module.BlockDominoesGame(), engine.make_rules("block", 2, {"lead": "any", "max_hands": 1})
     rng, endings = random.Random(1), Counter()
-    for _ in range(HANDS):
+    for _ in range(count):
         hand, other = play_beside(rules, rng, lambda hands: OpenSpielGame(module, game, hands))
         # It calls going out against 0-0 a draw. Here that is a win, but of no points.
         assert other.state.is_terminal()

@@ -42,7 +42,9 @@ def dominoes(tmp_path, monkeypatch, capfd, nowhere):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("DOMINOES_KEY_FILE", str(tmp_path / "keys.json"))
     monkeypatch.setenv("DOMINOES_SERVER", nowhere)
-    for name in ("DOMINOES_KEY", "DOMINOES_PASSWORD"):
+    # No server here speaks TLS, and each client would load every root certificate.
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    for name in ("DOMINOES_KEY", "DOMINOES_PASSWORD", "SSL_CERT_FILE"):
         monkeypatch.delenv(name, raising=False)
 
     def command(*arguments):

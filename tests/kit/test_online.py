@@ -36,8 +36,9 @@ def name():
     return f"Kit-{secrets.token_hex(4)}"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def bot(service):
+    """Shared by the tests that leave it with no game, which a later run would resume."""
     return service.bot()
 
 
@@ -137,15 +138,21 @@ def test_a_site_that_is_not_the_service_gets_one_line(online, service):
 
 
 def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online, monkeypatch, service):
-    bot = service.bot()
+    bot = service.bot(capacity=len(VARIANTS))
     Path("watcher.py").write_text(WATCHING_BOT)
     seen = []
     monkeypatch.setitem(sys.modules, "notebook", SimpleNamespace(seen=seen))
     monkeypatch.setenv("DOMINOES_KEY", bot.key)
-    for variant in VARIANTS.values():
-        words = f"--variant {variant.name} --players {variant.players[-1]} -o max_hands=1 --clock 200"
-        outcome = online("run", "watcher.py", "--against", "house-random", *words.split())
-        assert (outcome.code, outcome.err, len(games_reported(outcome.out))) == (0, "", 1)
+    # One run plays them all: it makes the last game, and resumes the others.
+    *others, last = VARIANTS.values()
+    settings = {"options": {"max_hands": 1}, "clock": {"turn": 200}}
+    for variant in others:
+        players = [bot.name, *["house-random"] * (variant.players[-1] - 1)]
+        bot.call("POST", "/games", settings | {"variant": variant.name, "players": players})
+    words = f"--variant {last.name} --players {last.players[-1]} -o max_hands=1 --clock 200"
+    outcome = online("run", "watcher.py", "--against", "house-random", *words.split())
+    assert (outcome.code, outcome.err) == (0, "")
+    seen.sort(key=lambda view: list(VARIANTS).index(view.variant))
     Path("games.ndjson").write_bytes(bot.get("/games/export", params={"player": bot.name}).content)
     outcome = online("verify", "games.ndjson")
     assert (outcome.err, outcome.out.count("is verified")) == ("", len(VARIANTS))
@@ -169,7 +176,8 @@ def test_an_offline_game_has_the_fields_that_the_api_gives_and_keeps_its_secrets
     assert (offline["seed"], view_of(offline)) == (None, engine.view(state, 0))
 
 
-def test_a_game_is_verified_once_it_is_over_however_it_is_named(online, service, bot):
+def test_a_game_is_verified_once_it_is_over_however_it_is_named(online, service):
+    bot = service.bot()
     # With no automatic moves the game waits for the bot, whatever it is dealt.
     settings = {"variant": "draw", "options": {"max_hands": 2}, "clock": {"turn": 200}, "auto": False}
     game = bot.call("POST", "/games", settings | {"players": [bot.name, "house-random", "house-greedy"]})

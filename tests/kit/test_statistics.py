@@ -10,14 +10,14 @@ from tests.kit.offline import set_player
 RUNS = 3000
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def self_play():
     """Scores of real sets between two copies of one bot."""
     player = set_player("random", "random", variant="block", records=False, max_hands=1)
     return [sum(player.play(number).outcomes) / 2 for number in range(800)]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def even_sets(self_play):
     """The same sets from both chairs, so that runs drawn from them are even by construction."""
     return self_play + [1 - score for score in self_play]
