@@ -1,0 +1,91 @@
+"""Puts back a release's database, and reads it with plain SQL."""
+
+import lzma
+import sqlite3
+import tarfile
+from contextlib import closing
+from datetime import datetime
+
+import psycopg
+
+# The processes that were running: nothing that a user stored.
+TRANSIENT_TABLES = {"games_heartbeat"}
+
+
+class Database:
+    """A subclass gives `connect()` and the query `list_tables`."""
+
+    def tables(self):
+        """Each table's rows, as dictionaries."""
+        tables = {}
+        with closing(self.connect()) as connection:
+            for (name,) in connection.execute(self.list_tables).fetchall():
+                cursor = connection.execute(f'SELECT * FROM "{name}"')
+                columns = [column[0] for column in cursor.description]
+                tables[name] = [dict(zip(columns, row, strict=True)) for row in cursor]
+        return {name: rows for name, rows in tables.items() if name not in TRANSIENT_TABLES}
+
+    def undo_lapses(self, age):
+        """Waiting games lapse after a day, and ratings leave the standings after two weeks.
+
+        Their times are moved on by the fixture's age, so that they are tested on any date. The deadlines of
+        games in play stay in the past, as after an outage.
+        """
+        lapsing = [
+            ("games_game", "deadline", "status = 'waiting'"),
+            ("ladders_rating", "last_played_at", "true"),
+        ]
+        with closing(self.connect()) as connection:
+            for table, column, condition in lapsing:
+                found = f"SELECT id, {column} FROM {table} WHERE {condition} AND {column} IS NOT NULL"
+                for key, moment in connection.execute(found).fetchall():
+                    later = datetime.fromisoformat(str(moment)) + age
+                    connection.execute(f"UPDATE {table} SET {column} = '{later}' WHERE id = {key}")
+            connection.commit()
+
+
+class Sqlite(Database):
+    list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+
+    def __init__(self, pinned, folder):
+        with tarfile.open(pinned / "data.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        self.file = folder / "data/dominoes.sqlite3"
+
+    def connect(self):
+        return sqlite3.connect(self.file)
+
+
+class Postgresql(Database):
+    list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+
+    def __init__(self, pinned, url):
+        self.url = url
+        with self.connect() as connection:
+            connection.execute(lzma.decompress((pinned / "dump.sql.xz").read_bytes()))
+
+    def connect(self):
+        return psycopg.connect(self.url)
+
+
+def lost_data(before, after):
+    """A line for each table or column that has lost a value. Rows, columns and tables may be added.
+
+    A migration that moves data on purpose has to be undone on `after` here, to keep its values compared.
+    """
+    for table, rows in before.items():
+        if not rows:
+            continue
+        if not after.get(table):
+            yield f"{table} is gone or empty"
+            continue
+        lost = [
+            column for column in rows[0] if not _values(rows, [column]) <= _values(after[table], [column])
+        ]
+        yield from (f"{table}.{column} has lost data" for column in lost)
+        if not lost and not _values(rows, rows[0]) <= _values(after[table], rows[0]):
+            yield f"{table} has lost or changed rows"
+
+
+def _values(rows, columns):
+    return {repr([row.get(column, ...) for column in columns]) for row in rows}
