@@ -283,8 +283,8 @@ def test_the_api_reference_can_call_the_api(page):
 
 
 def test_no_page_is_wider_than_a_phone_even_with_the_longest_names(new_page, service):
-    person = service.account(secrets.token_hex(2).ljust(30, "W"))
-    bot = service.bot(secrets.token_hex(2).ljust(30, "M"), person, version="W" * 64)
+    person = service.account("W" * 30)
+    bot = service.bot("M" * 30, person, version="W" * 64)
     page = new_page(PHONE)
     sign_in(page, person, "/")
     paths = ["/", "/play", "/play/draw", "/games", "/ladders/draw", "/rules/cross", "/account"]
