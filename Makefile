@@ -3,23 +3,37 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
-PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+# SEED=123 shuffles the tests, and the same number gives the same order.
+PYTEST := $(BIN)/pytest --quiet $(if $(SEED),--random-order-seed=$(SEED))
+BY_FILE := --dist loadfile --no-loadscope-reorder
+# More than a small machine's cores, as the tests of real services mostly wait.
+WORKERS ?= 3
 
 # Without cached bytecode, every process that the service or a test starts compiles Django afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test drills lint dev compare lock
+.PHONY: run test test-sqlite test-postgres drills pin-release lint dev compare lock
 
 run: .venv/service.installed
 	$(BIN)/dominoes-service up $(ARGS)
 
-# Everything on the embedded default, then the tests that use a database again on PostgreSQL.
+# Both at once, so that each uses the cores while the other waits.
 test: dev
-	$(PYTEST) -m "not drill"
+	$(MAKE) --jobs 2 --keep-going --output-sync=target --no-print-directory test-sqlite test-postgres
+
+test-sqlite: dev
+	$(PYTEST) $(BY_FILE) --numprocesses $(WORKERS) -m "not drill"
+
+# Only what can differ there.
+test-postgres: dev
 	DOMINOES_TEST_DATABASE=postgres $(PYTEST) -m "not drill"
 
 drills: dev
-	$(PYTEST) -m drill
+	$(PYTEST) $(BY_FILE) --numprocesses auto --maxprocesses 4 -m drill
+
+# Pins this checkout, or the one at RELEASE, for the tests in tests/releases.
+pin-release: dev
+	$(BIN)/python -m tests.releases.pin $(RELEASE)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -1,34 +1,60 @@
 """Tests use SQLite, or with DOMINOES_TEST_DATABASE=postgres a throwaway PostgreSQL. `make test` does both."""
 
+import gc
 import os
-from pathlib import Path
+from contextlib import nullcontext
 
 import pytest
 from django.conf import settings
 
 from accounts.actions import create_house_bots
 from tests.support.api import Api, make_bot, make_person
+from tests.support.luck import fixed_luck
 from tests.support.needs import need_postgres, need_postgres_and_redis
 from tests.support.playing import Duel
 from tests.support.servers import Postgres
-from tests.support.service import embedded_service, full_service
+from tests.support.service import AS_SHIPPED, FOR_TESTS, SHARED, Service, embedded_service, full_service
 
 ON_POSTGRES = os.environ.get("DOMINOES_TEST_DATABASE") == "postgres"
-SHARED = {
-    "DJANGO_SETTINGS_MODULE": "tests.support.shared_settings",
-    "PYTHONPATH": str(Path(__file__).parents[1]),
-}
 
 
 def _uses_database(item):
     return bool({"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"))
 
 
+def _is_for_this_pass(item):
+    if item.get_closest_marker("postgres"):
+        return ON_POSTGRES
+    return not ON_POSTGRES or (_uses_database(item) and not item.get_closest_marker("any_database"))
+
+
+def _starts_processes(item):
+    return item.path.parent.name == "system" or "service" in item.fixturenames
+
+
 def pytest_collection_modifyitems(config, items):
-    """The PostgreSQL pass has the tests that use a database; the other has all that do not need that one."""
-    keep = _uses_database if ON_POSTGRES else lambda item: not item.get_closest_marker("postgres")
-    config.hook.pytest_deselected(items=[item for item in items if not keep(item)])
-    items[:] = filter(keep, items)
+    config.hook.pytest_deselected(items=[item for item in items if not _is_for_this_pass(item)])
+    items[:] = filter(_is_for_this_pass, items)
+    if not config.getoption("random_order_seed").isdecimal():
+        # These mostly wait, so they go first, and the quick tests fill the cores meanwhile.
+        items.sort(key=lambda item: not _starts_processes(item))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    is_as_shipped = item.get_closest_marker("drill") or item.path.parent.name == "releases"
+    Service.usual_settings = AS_SHIPPED if is_as_shipped else FOR_TESTS
+
+
+@pytest.fixture(autouse=True)
+def _same_luck_in_every_run(request):
+    is_fixed = _uses_database(request.node) and not request.node.get_closest_marker("real_luck")
+    with fixed_luck(request.node.name) if is_fixed else nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session")

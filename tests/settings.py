@@ -1,12 +1,18 @@
 """The service's settings, kept away from the developer's own data folder and servers."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(50_000)  # Loading Django and the tests makes much, and little garbage.
+# The tests' matrices are small, so more threads would only spin on the other workers' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 for name in list(os.environ):
-    if name in ("DATABASE_URL", "REDIS_URL") or (name.startswith("DOMINOES_") and "_TEST" not in name):
+    # Celery prefers CELERY_BROKER_URL to the application's own broker.
+    if name.startswith(("DATABASE_URL", "REDIS_URL", "CELERY_", "DOMINOES_")) and "_TEST" not in name:
         del os.environ[name]
 
 _data_dir = os.environ["DOMINOES_DATA_DIR"] = tempfile.mkdtemp(prefix="dominoes-test-")

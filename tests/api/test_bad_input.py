@@ -38,12 +38,14 @@ def test_a_bad_field_is_named_and_makes_no_game(ada, change, field):
     "body", [b"{", b"[]", b"7", b"null", b"\xff\xfe", b'{"variant": "\\ud800"}', b"[" * 20_000, b'{"a": NaN}']
 )
 @pytest.mark.parametrize("path", ["/games", "/turns", "/accounts"])
+@pytest.mark.any_database
 def test_a_body_that_is_no_json_object_is_invalid(ada, path, body):
     response = ada.client.post(f"/api/v1{path}", body, content_type="application/json")
     assert (response.status_code, response.json()["code"]) == (400, "invalid")
 
 
 @pytest.mark.parametrize("depth", [200, 1000])
+@pytest.mark.any_database
 def test_a_deeply_nested_value_is_invalid(duel, depth):
     nested = "[" * depth + "]" * depth
     bodies = {
@@ -56,12 +58,14 @@ def test_a_deeply_nested_value_is_invalid(duel, depth):
         assert (response.status_code, response.json()["code"]) == (400, "invalid")
 
 
+@pytest.mark.any_database
 def test_a_byte_order_mark_and_a_charset_are_harmless(ada):
     body = b'\xef\xbb\xbf{"variant": "draw", "players": ["ada", null]}'
     response = ada.client.post("/api/v1/games", body, content_type="application/json; charset=UTF-8")
     assert response.status_code == 201
 
 
+@pytest.mark.any_database
 def test_a_form_is_told_to_send_json(ada):
     response = ada.client.post("/api/v1/games", "a=b", content_type="application/x-www-form-urlencoded")
     assert (response.status_code, response.json()["code"]) == (415, "unsupported_media_type")
@@ -91,18 +95,21 @@ def test_what_is_not_there_is_a_problem_and_never_a_page(anyone, path):
     assert anyone.refused("GET", path)["code"] == "not_found"
 
 
+@pytest.mark.any_database
 def test_a_wrong_method_lists_the_right_ones(ada):
     response = ada.request("PUT", "/turns")
     assert response.json()["code"] == "method_not_allowed"
     assert "POST" in response["Allow"]
 
 
+@pytest.mark.any_database
 def test_a_trailing_slash_and_an_accept_header_change_nothing(anyone):
     response = anyone.client.get("/api/v1/variants/", headers={"Accept": "text/html"})
     assert response.json() == anyone.call("GET", "/variants")
 
 
 @pytest.mark.parametrize("header", ["", "Basic YTpi", "Bearer", "dom_key", "Bearer \xe9"])
+@pytest.mark.any_database
 def test_a_malformed_authorization_header_is_unauthenticated(anyone, header):
     response = anyone.client.get("/api/v1/turns", headers={"Authorization": header})
     assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer")

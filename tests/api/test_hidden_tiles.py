@@ -70,7 +70,16 @@ def played_a_little(ada, bob, variant):
 
 
 @pytest.mark.parametrize("variant", ["draw", "block", "blind-hughie"])
-@pytest.mark.parametrize("reader", ["mover", "waiter", "stranger", "admin", "anyone"])
+@pytest.mark.parametrize(
+    "reader",
+    [
+        "mover",
+        *(
+            pytest.param(name, marks=pytest.mark.any_database)
+            for name in ("waiter", "stranger", "admin", "anyone")
+        ),
+    ],
+)
 def test_no_route_or_error_shows_a_hidden_tile(ada, bob, anyone, new_person, variant, reader):
     duel = played_a_little(ada, bob, variant)
     caller = {

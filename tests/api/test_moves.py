@@ -22,10 +22,12 @@ def last_move(game):
 
 
 @pytest.mark.parametrize("typed", ["6-1@left", "1-6@left", " 6 | 1 @ LEFT ", "1:6", "6-1"])
+@pytest.mark.any_database
 def test_a_move_may_be_typed_loosely(rigged, typed):
     assert last_move(rigged.mover.call("POST", rigged.moves, {"turn": 4, "move": typed})) == "6-1@left"
 
 
+@pytest.mark.any_database
 def test_an_ambiguous_move_names_its_candidates(rigged):
     problem = rigged.mover.refused("POST", rigged.moves, {"move": "6-3"})
     assert problem["code"] == "illegal_move"
@@ -34,6 +36,7 @@ def test_an_ambiguous_move_names_its_candidates(rigged):
 
 
 @pytest.mark.parametrize("move", ["2-2@left", "6-1@right", "0-0", "pass", "draw", "6-1@up"])
+@pytest.mark.any_database
 def test_an_illegal_move_gets_the_legal_ones_and_changes_nothing(rigged, move):
     before = rigged.game.position
     problem = rigged.mover.refused("POST", rigged.moves, {"move": move})

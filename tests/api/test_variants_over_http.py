@@ -131,6 +131,7 @@ def test_silent_bots_are_moved_for_and_then_forfeit(among_silent_bots, variant, 
 
 
 @pytest.mark.parametrize("variant", engine.VARIANTS)
+@pytest.mark.any_database
 def test_the_expert_finishes_a_game_whose_replies_fit_the_schema(new_bot, anyone, variant):
     players = ["house-expert", *house_bots(engine.VARIANTS[variant].players[-1] - 1)]
     body = {"variant": variant, "players": players, "options": {"max_hands": 1}}
@@ -140,6 +141,7 @@ def test_the_expert_finishes_a_game_whose_replies_fit_the_schema(new_bot, anyone
     assert check_record(anyone.call("GET", f"{path}/record")).result
 
 
+@pytest.mark.any_database
 def test_the_catalogue_gives_the_options_that_a_game_gets(new_bot, anyone):
     ada, catalogue = new_bot("ada"), anyone.call("GET", "/variants")["results"]
     assert [(row["name"], size) for row in catalogue for size in row["players"]] == TABLES
@@ -150,6 +152,7 @@ def test_the_catalogue_gives_the_options_that_a_game_gets(new_bot, anyone):
         assert game["options"] == {name: option["default"] for name, option in row["options"].items()}
 
 
+@pytest.mark.any_database
 def test_an_illegal_move_is_explained_in_the_games_own_terms(new_bot):
     ada = new_bot("ada")
     game = ada.call(
@@ -180,6 +183,7 @@ def test_an_illegal_move_is_explained_in_the_games_own_terms(new_bot):
         ("bergen", 2, {"instant_headers": "yes"}, "options.instant_headers", "true or false"),
     ],
 )
+@pytest.mark.any_database
 def test_a_game_that_cannot_be_set_up_gets_a_400_with_the_field_and_what_is_allowed(
     new_bot, anyone, variant, players, options, field, allowed
 ):

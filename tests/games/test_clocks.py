@@ -53,6 +53,7 @@ def test_the_last_strike_makes_no_move_and_forfeits(ada, bob):
     check_record(record)
 
 
+@pytest.mark.real_luck
 def test_a_timeouts_move_is_picked_at_random(ada, bob):
     for _ in range(15):
         duel = Duel(ada, bob, options={"lead": "any"})

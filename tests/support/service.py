@@ -14,6 +14,10 @@ from tests.support.servers import Postgres, Redis, family_of, free_port, is_aliv
 
 PASSWORD = "a long enough password"
 COMMAND = (sys.executable, "-m", "dominoes_service")
+# Environments that choose a service's settings.
+AS_SHIPPED = {"DJANGO_SETTINGS_MODULE": "dominoes_service.settings"}
+FOR_TESTS = {"DJANGO_SETTINGS_MODULE": "tests.support.service_settings"}
+SHARED = {"DJANGO_SETTINGS_MODULE": "tests.support.shared_settings"}
 
 
 def outside_environment():
@@ -23,6 +27,10 @@ def outside_environment():
         for name, value in os.environ.items()
         if not name.startswith(("DOMINOES_", "DJANGO_", "CELERY_", "DATABASE_URL", "REDIS_URL"))
     }
+
+
+def luck_environment():
+    return {name: value for name, value in os.environ.items() if name == "DOMINOES_TEST_LUCK"}
 
 
 class Client(httpx.Client):
@@ -42,6 +50,9 @@ class Client(httpx.Client):
 class Service:
     """`dominoes-service up` on a free port. Keyword arguments are environment variables."""
 
+    # conftest.py makes it FOR_TESTS, except for drills and releases. Another `command` never gets it.
+    usual_settings = AS_SHIPPED
+
     def __init__(self, folder, *arguments, command=COMMAND, **environment):
         self.folder = Path(folder)
         self.port = free_port()
@@ -49,6 +60,7 @@ class Service:
         self.command, self.arguments = command, arguments
         self.environment = {
             **outside_environment(),
+            **({**self.usual_settings, **luck_environment()} if command == COMMAND else {}),
             "DOMINOES_DATA_DIR": str(self.folder / "data"),
             "DOMINOES_ADMIN_PASSWORD": PASSWORD,
             "DOMINOES_RATE_LIMITS": "off",

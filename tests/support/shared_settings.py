@@ -1,5 +1,5 @@
 """For the services that tests share."""
 
-from dominoes_service.settings import *  # noqa: F403
+from tests.support.service_settings import *  # noqa: F403
 
 FIND_LOST_WAKE_UPS = False

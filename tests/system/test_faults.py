@@ -35,10 +35,23 @@ def embedded():
 
 
 @pytest.fixture(scope="module")
-def full():
+def breakable():
     need_postgres_and_redis()
     with full_service("--processes", "2") as service:
         yield service
+
+
+@pytest.fixture
+def full(breakable):
+    """In working order and with a log of this test alone, whatever the last test did to it."""
+    if breakable.process.poll() is not None:
+        breakable.start()
+    breakable.wait_until_ready(breakable.process, breakable.url)
+    wait_for_both_workers(breakable.redis)
+    yield breakable
+    log = breakable.log()
+    (breakable.folder / "log").write_text("")
+    assert "Traceback" not in log
 
 
 @contextmanager
@@ -133,7 +146,6 @@ def test_with_redis_down_polls_wake_house_bots_move_and_the_silent_are_struck(fu
     assert [*audit.lost_moves(records, acknowledged_by(bots)), *audit.strikes(records)] == []
     assert [set(bot.statuses) for bot in bots] == [{200}, {200}]
     assert "dominoes_queue_depth" in probe(full, "/metrics").text
-    assert "Traceback" not in full.log()
 
 
 def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full):
@@ -143,7 +155,6 @@ def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full)
         "variant": "block",
         "options": {"max_hands": 1, "hand_size": 3},
     }
-    wait_for_both_workers(full.redis)
     (worker,) = (
         child for child in psutil.Process(full.process.pid).children() if "search" in child.cmdline()
     )
@@ -183,7 +194,6 @@ def test_with_postgresql_down_the_answer_is_503_and_the_service_recovers_by_itse
     wait_until(lambda: bot.post(path, json=move).status_code == 200)
     house = bot.call("POST", "/games", {"players": ["house-expert", "house-greedy"], **ONE_HAND})
     assert finished(full, house)["result"]["ending"] != "forfeit"
-    assert "Traceback" not in full.log()
 
 
 def test_up_replaces_a_child_that_dies_and_leaves_none_behind_after_kill_9(full):

@@ -18,7 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from dominoes_service import environment, metrics
 from tests.support.playing import Duel, set_time_left
 from tests.support.servers import family_of, free_port, is_alive, kill_family, wait_until
-from tests.support.service import PASSWORD, Service, embedded_service
+from tests.support.service import AS_SHIPPED, PASSWORD, Service, embedded_service
 
 PUBLIC = {"DOMINOES_PUBLIC_URL": "https://dominoes.example.org"}
 
@@ -122,7 +122,7 @@ def test_a_second_service_on_one_data_folder_gets_one_line(running):
 
 
 def test_a_first_start_says_only_its_welcome_and_ctrl_c_answers_polls_and_stops_everything(tmp_path):
-    service = Service(tmp_path, DOMINOES_ADMIN_PASSWORD="")
+    service = Service(tmp_path, **AS_SHIPPED, DOMINOES_ADMIN_PASSWORD="")
     with (tmp_path / "log").open("w") as log:
         service.process = subprocess.Popen(
             [*service.command, "up", "--port", str(service.port)],
@@ -179,7 +179,7 @@ def test_a_first_start_says_only_its_welcome_and_ctrl_c_answers_polls_and_stops_
 def test_what_stops_a_start_is_said_in_one_line(tmp_path, command, variable, value, message):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Ours, and not listening.
-        service = Service(tmp_path, **{variable: value.format(closed.getsockname()[1])})
+        service = Service(tmp_path, **AS_SHIPPED, **{variable: value.format(closed.getsockname()[1])})
         line = only_line(service.run(command, "--port", str(free_port())))
 
     assert message in line
@@ -247,7 +247,7 @@ def test_a_stopping_api_vouches_for_no_time_in_which_it_only_waits_for_a_slow_cl
 
 
 def test_djangos_deployment_checks_pass_on_a_public_server(tmp_path):
-    service = Service(tmp_path, **PUBLIC, DOMINOES_SECRET_KEY="0123456789abcdef" * 4)
+    service = Service(tmp_path, **AS_SHIPPED, **PUBLIC, DOMINOES_SECRET_KEY="0123456789abcdef" * 4)
 
     done = service.run("check", "--deploy", "--fail-level", "DEBUG")
 

@@ -59,6 +59,7 @@ def test_a_match_waits_for_room_and_then_starts(new_event, bots):
     assert (wait["waiting_for"], wait["game"]) == ("game", event.game_of("ann"))
 
 
+@pytest.mark.any_database
 def test_two_events_share_a_bot_of_capacity_one(new_event, bots):
     players = bots(2, capacity=1)
     first, second = new_event(players).start(), new_event(players, slug="second").start()
@@ -76,6 +77,7 @@ def cramped(new_event, bots):
 
 
 @pytest.mark.parametrize("gaps", [(1, 1, 1, 1), (5, 5, 5)])
+@pytest.mark.any_database
 def test_an_entrant_with_no_room_forfeits_in_the_end_however_slow_the_sweeps(cramped, gaps):
     let_pass(cramped, *gaps[:-1])
     assert cramped.get()["status"] == "running"
@@ -93,6 +95,7 @@ def test_an_outage_or_a_pause_does_not_use_up_the_wait_for_room(cramped):
     assert cramped.get("waiting")[0]["waiting_for"] == "room"
 
 
+@pytest.mark.any_database
 def test_a_no_show_loses_on_the_clock_and_is_withdrawn_the_second_time(new_event, bots):
     event = new_event(bots(4), clock={"strikes": 2}).start()
     while event.live_games():
@@ -130,6 +133,7 @@ LEAVING = {
         ("double-elimination", "withdrawn"),
     ],
 )
+@pytest.mark.any_database
 def test_one_who_leaves_mid_round_blocks_nothing_and_its_results_stand(new_event, bots, format, how):
     players = bots(4)
     event = (
@@ -173,6 +177,7 @@ def test_a_larger_table_plays_on_with_a_stand_in(new_event, bots):
     assert event.logged("finished")[0]["reason"] == "Too few entrants are left for another round."
 
 
+@pytest.mark.any_database
 def test_an_event_that_everyone_leaves_finishes(new_event, bots):
     event = new_event(players := bots(4), format="double-elimination").start()
     for name in players:

@@ -8,6 +8,7 @@ def act_on(match, act):
     return f"matches/{match['id']}/{act}"
 
 
+@pytest.mark.any_database
 def test_a_pause_counts_the_games_in_progress_and_starts_no_others(new_event, bots):
     event = new_event(bots(2), games_per_match=2).start()
     event.post("pause", reason="Lunch.")
@@ -19,6 +20,7 @@ def test_a_pause_counts_the_games_in_progress_and_starts_no_others(new_event, bo
     assert event.advance().play_to_the_end()["winner"] == "ann"
 
 
+@pytest.mark.any_database
 def test_cancelling_aborts_the_games_and_keeps_what_was_decided(new_event, bots):
     event = new_event(bots(4), format="single-elimination").start()
     lose(event.game_of("ann"), "dan")
@@ -46,6 +48,7 @@ def test_anyone_can_read_what_the_director_did_and_why(anyone, new_event, bots):
     ]
 
 
+@pytest.mark.any_database
 def test_a_preview_mid_round_supposes_that_the_higher_seeds_win(new_event, bots):
     event = new_event(bots(4), format="single-elimination").start()
     lose(event.game_of("ann"), "ann")
@@ -90,6 +93,7 @@ def test_a_correction_after_the_finish_changes_the_standings(new_event, bots):
     )
 
 
+@pytest.mark.any_database
 def test_a_swiss_keeps_its_later_pairings_unless_asked_to_pair_again(new_event, bots):
     event = new_event(bots(4), format="swiss").start().play_games()
     games = event.live_games()
@@ -115,6 +119,7 @@ def test_a_result_that_a_bracket_was_paired_from_is_refused_or_carried_through(n
     assert event.table("rank") == [("bob", 1), ("dan", 2), ("ann", 3), ("cat", 3)]
 
 
+@pytest.mark.any_database
 def test_correcting_a_double_eliminations_final_adds_or_drops_its_replay(new_event, bots):
     event = new_event(bots(2), format="double-elimination").start()
     event.play_to_the_end()
@@ -137,6 +142,7 @@ def test_a_replay_reopens_a_finished_event_and_only_the_new_games_count(new_even
     assert event.match_of("ann")["void_games"] == old["games"]
 
 
+@pytest.mark.any_database
 def test_a_replay_of_an_earlier_round_takes_its_turn_with_the_current_one(new_event, bots):
     event = new_event(bots(4)).start().play_games()
     event.post(act_on(event.match_of("ann"), "replay"), reason="Again.")
@@ -154,6 +160,7 @@ def test_a_match_of_an_entrant_who_has_left_cannot_be_replayed(new_event, bots):
     )
 
 
+@pytest.mark.any_database
 def test_disqualifying_the_winner_afterwards_gives_the_event_to_the_next(new_event, bots):
     event = new_event(bots(3), format="single-elimination").start()
     event.play_to_the_end()
@@ -164,6 +171,7 @@ def test_disqualifying_the_winner_afterwards_gives_the_event_to_the_next(new_eve
     assert event.get()["winner"] is None
 
 
+@pytest.mark.any_database
 def test_a_pairing_is_dropped_if_a_result_changes_while_it_is_worked_out(new_event, bots, monkeypatch):
     event = new_event(bots(4), format="single-elimination").start()
     system = FORMATS["single-elimination"]

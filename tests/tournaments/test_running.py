@@ -31,11 +31,13 @@ def test_a_started_event_runs_to_its_final_standings(new_event, bots, format, ro
     assert not Reservation.objects.exists()
 
 
+@pytest.mark.any_database
 def test_a_swiss_plays_the_most_rounds_that_it_accepts(new_event, bots):
     event = new_event(bots(3), format="swiss", rounds=3).start()
     assert [len(played["matches"]) for played in event.play_to_the_end()["rounds"]] == [2] * 3
 
 
+@pytest.mark.any_database
 def test_games_have_the_events_rules_and_rotate_the_seats(anyone, new_event, bots):
     event = new_event(bots(2), options={"target": 61}, clock={"turn": 7}, games_per_match=2).start()
     event.play_to_the_end()
@@ -46,6 +48,7 @@ def test_games_have_the_events_rules_and_rotate_the_seats(anyone, new_event, bot
         assert (game["options"]["target"], game["clock"]["turn"], game["tournament"]) == (61, 7, "cup")
 
 
+@pytest.mark.any_database
 def test_a_match_counts_the_scores_of_its_games(anyone, new_event):
     event = new_event(["house-greedy", "house-random"], options={"target": 30}, games_per_match=2).start()
     for _ in range(2):
@@ -60,6 +63,7 @@ def test_a_match_counts_the_scores_of_its_games(anyone, new_event):
 
 
 @pytest.mark.parametrize(("format", "points"), [("swiss", [0.5, 0.5]), ("single-elimination", None)])
+@pytest.mark.any_database
 def test_a_tied_match_is_shared_unless_it_needs_a_winner(new_event, bots, format, points):
     event = new_event(bots(2), format=format, games_per_match=2).start()
     for loser in ("ann", "bob"):
@@ -69,6 +73,7 @@ def test_a_tied_match_is_shared_unless_it_needs_a_winner(new_event, bots, format
     assert len(event.live_games()) == (points is None)
 
 
+@pytest.mark.any_database
 def test_pairs_stay_together_and_win_together(new_event, bots):
     bots(4)
     event = new_event(variant="partners", format="single-elimination", games_per_match=3)
@@ -83,12 +88,14 @@ def test_pairs_stay_together_and_win_together(new_event, bots):
     assert event.match_of("Red")["wins"] == [0, 3]
 
 
+@pytest.mark.any_database
 def test_a_swiss_scores_a_table_of_four_by_rank(new_event, bots):
     event = new_event(bots(5), format="swiss", variant="cross", rounds=1, games_per_match=2).start()
     event.play_to_the_end()
     assert event.table() == [("ann", 1), ("eve", 1), ("bob", 0.6667), ("cat", 0.3333), ("dan", 0)]
 
 
+@pytest.mark.any_database
 def test_a_blind_event_of_five_finishes_though_nobody_may_be_asked_to_move(new_event, bots):
     settings = {"variant": "blind-hughie", "table_size": 5, "options": {"max_hands": 1}}
     event = new_event(bots(5), format="swiss", rounds=2, **settings).start()
@@ -117,6 +124,7 @@ def test_it_starts_at_its_set_time_or_says_why_not(new_event, bots):
     ]
 
 
+@pytest.mark.any_database
 def test_the_sweep_alone_counts_the_deciding_game_and_only_once_it_has_ended(new_event, bots):
     event = new_event(bots(2)).start()
     tasks.sweep()

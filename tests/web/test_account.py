@@ -22,6 +22,7 @@ def test_signing_up_leads_on_to_the_page_that_asked_for_it(stranger):
 
 
 @pytest.mark.parametrize("elsewhere", ["https://example.com/", "//example.com", "/\\example.com", "web:play"])
+@pytest.mark.any_database
 def test_signing_in_never_leads_to_another_site(ada, stranger, elsewhere):
     page = stranger.post(f"/sign-in?next={elsewhere}", username="ADA", password=PASSWORD)
     assert page.response.redirect_chain == [("/", 302)]
@@ -96,6 +97,7 @@ def test_an_owner_changes_enters_and_deletes_a_bot(ada, ladders):
 
 @pytest.mark.parametrize("action", ["", "/new-key", "/revoke-key", "/enter", "/leave", "/delete"])
 @pytest.mark.parametrize("name", ["bob", "bobs-bot", "house-greedy"])
+@pytest.mark.any_database
 def test_nobody_manages_a_player_that_is_not_theirs(ada, bob, name, action):
     make_bot("bobs-bot", bob.person)
     ada.post(f"/account/players/{name}{action}", 404, capacity=1, ladder="draw")

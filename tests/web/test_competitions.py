@@ -109,6 +109,7 @@ def test_a_cross_table_has_each_result_against_each_opponent(stranger):
     assert "data-live" not in page.element("event")
 
 
+@pytest.mark.any_database
 def test_a_bracket_has_a_place_for_each_match_to_come_and_links_to_live_games(stranger):
     event = event_of(5, format="single-elimination")
     page = stranger.get("/tournaments/cup")
@@ -117,6 +118,7 @@ def test_a_bracket_has_a_place_for_each_match_to_come_and_links_to_live_games(st
     assert "data-live" in page.element("event")
 
 
+@pytest.mark.any_database
 def test_a_swiss_at_tables_of_three_shows_both_opponents(stranger):
     event_of(6, format="swiss", table_size=3, rounds=1).play_to_the_end()
     titles = [

@@ -96,6 +96,7 @@ def test_every_link_leads_to_a_sound_page_on_which_users_text_stays_text(busy_si
 @pytest.mark.parametrize(
     "path", ["/games", "/play", "/play/draw", "/sign-in", "/players/ada", "/tournaments"]
 )
+@pytest.mark.any_database
 def test_markup_in_a_query_stays_text(ada, path):
     names = ["player", "variant", "ladder", "before", "seat2", "target", "players", "next", "page"]
     assert "<x-evil" not in ada.client.get(path, dict.fromkeys(names, MARKUP)).text
@@ -109,11 +110,13 @@ def test_an_empty_page_says_where_to_go(stranger, path):
 
 
 @pytest.mark.parametrize("path", ["/docs", "/admin/login/"])
+@pytest.mark.any_database
 def test_the_pages_of_libraries_keep_to_the_same_policy(stranger, path):
     check_policy(stranger.get(path))
 
 
 @pytest.mark.parametrize("route", urls.urlpatterns, ids=lambda route: route.name)
+@pytest.mark.any_database
 def test_a_post_without_its_csrf_token_is_refused(ada, route):
     path = re.sub(r"\(\?P<action>(\w+).*?\)|\(.*?\)", lambda part: part[1] or "ada", str(route.pattern))
     page = Page(ada.client.post("/" + path.strip("^/?$").replace("\\", "")))
@@ -147,6 +150,7 @@ def test_opening_a_buttons_address_gets_a_page_and_does_nothing(ada):
     ("fault", "status", "words"),
     [(ValueError, 500, "We dropped the tiles"), (OperationalError, 503, "Service Unavailable")],
 )
+@pytest.mark.any_database
 def test_a_fault_gets_the_sites_own_page_with_no_detail_and_no_query(
     house, monkeypatch, django_assert_num_queries, fault, status, words
 ):

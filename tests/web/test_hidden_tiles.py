@@ -75,6 +75,7 @@ def everything_shown(viewer, game):
         ("blind-hughie", "mover"),
     ],
 )
+@pytest.mark.any_database
 def test_no_page_or_fragment_depends_on_a_hidden_tile(ada, bob, shuffles, monkeypatch, variant, role):
     game = into_the_second_hand(seat(variant, ada, bob, target=1000))
     viewer_seat = {"mover": game.to_move, "waiter": 1 - game.to_move}.get(role)
@@ -104,6 +105,7 @@ def test_the_seed_is_shown_only_once_the_game_is_over(ada, bob):
     assert game.seed in ada.post(f"/games/{game.public_id}/resign").text
 
 
+@pytest.mark.any_database
 def test_no_cache_may_keep_a_page_that_has_a_hand_on_it(ada, bob):
     game_id = seat("draw", ada, bob)
     for path in (f"/games/{game_id}", f"/games/{game_id}/frame"):

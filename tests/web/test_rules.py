@@ -4,6 +4,7 @@ from dominoes_kit import engine
 
 
 @pytest.mark.parametrize("name", engine.VARIANTS)
+@pytest.mark.any_database
 def test_each_variant_has_a_picture_and_lists_its_options(stranger, name):
     page = stranger.get(f"/rules/{name}")
     assert len(page.values("aria-label", "g")) >= 10
@@ -21,5 +22,6 @@ def test_each_variant_has_a_picture_and_lists_its_options(stranger, name):
         ("fives-and-threes-pub", "61 points exactly"),
     ],
 )
+@pytest.mark.any_database
 def test_the_words_follow_the_engines_rules(stranger, name, words):
     assert words in stranger.get(f"/rules/{name}").text

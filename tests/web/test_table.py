@@ -47,6 +47,7 @@ def names_of(tiles):
 
 
 @pytest.mark.parametrize("variant", ["draw", "maltese-cross", "spinner-fives", "matador", "blind-hughie"])
+@pytest.mark.any_database
 def test_the_seat_to_move_is_offered_exactly_its_legal_moves_and_every_laid_tile_is_drawn(house, variant):
     game_id, people = table_of(variant, max_hands=1)
     game = get_game(game_id)
@@ -63,6 +64,7 @@ def test_the_seat_to_move_is_offered_exactly_its_legal_moves_and_every_laid_tile
         game = play_first_move(game_id)
 
 
+@pytest.mark.any_database
 def test_a_player_sees_their_own_tiles_by_name_and_the_backs_of_the_others(ada, bob, stranger):
     game = get_game(seat("block", ada, bob))
     for visitor, own in ((ada, game.state.hands[0]), (bob, game.state.hands[1]), (stranger, ())):
@@ -82,6 +84,7 @@ def test_a_spectator_is_shown_every_move_and_each_result_before_the_next_deal(st
     assert "data-following" not in pages[-1].element("frame")
 
 
+@pytest.mark.any_database
 def test_showing_a_player_what_they_missed_takes_a_quarter_of_their_turn_at_most(house, monkeypatch):
     game_id, people = table_of("block", target=1000)
     while (game := play_first_move(game_id)).state.hand_number == 1:
@@ -97,6 +100,7 @@ def test_showing_a_player_what_they_missed_takes_a_quarter_of_their_turn_at_most
     assert 0.2 < (now - start).total_seconds() / game.turn_seconds < 0.26
 
 
+@pytest.mark.any_database
 def test_a_player_who_is_far_behind_sees_the_hand_end_and_then_the_present(house, monkeypatch):
     monkeypatch.setattr(frames, "MOST_MOVES_BEHIND", 5)
     game_id, people = table_of("block", target=1000)
@@ -147,6 +151,7 @@ def test_a_link_past_the_end_shows_the_end_and_one_that_is_no_move_is_refused(st
         stranger.get(f"/games/{game.public_id}?{query}", 400)
 
 
+@pytest.mark.any_database
 def test_two_seats_of_one_house_bot_are_told_apart(ada):
     game = actions.create_game(ada.person, "block", ["ada", "house-random", "house-greedy", "house-random"])
     labels = ada.get(f"/games/{game.public_id}").values("aria-label", "section")
@@ -155,6 +160,7 @@ def test_two_seats_of_one_house_bot_are_told_apart(ada):
 
 
 @pytest.mark.parametrize(("target", "pegged"), [(31, True), (61, True), (121, True), (100, False)])
+@pytest.mark.any_database
 def test_the_usual_cribbage_targets_are_pegged_on_a_board(ada, bob, target, pegged):
     page = ada.get(f"/games/{seat('fives-and-threes', ada, bob, target=target)}")
     assert ("cribbage" in page.values("class")) == pegged
