@@ -1,3 +1,5 @@
+import pytest
+
 from games.models import Reservation
 from games.queries import get_game
 from tests.tournaments.events import lose

@@ -1,5 +1,7 @@
 """The pages of ladders, players and tournaments."""
 
+import pytest
+
 from accounts.actions import set_banned, update_bot
 from ladders.actions import enter, mark_seeking
 from ladders.queries import get_ladder, top
