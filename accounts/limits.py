@@ -111,6 +111,9 @@ BOTLESS_GAMES = Quota(
     "botless_games", 30, "games at once of people and house bots alone for an account", "Finish one first."
 )
 PARKED_FOR_KEY = Quota("parked_polls", 16, "waiting requests for a key", "One poll covers all its games.")
+PARKED_FOR_ACCOUNT = Quota(
+    "parked_polls_for_account", 400, "waiting requests for an account", "One poll covers all a bot's games."
+)
 PARKED_FOR_ADDRESS = Quota(
     "parked_polls_from_address", 64, "waiting requests without a key from one address", "Close some."
 )

@@ -1,4 +1,5 @@
 import hashlib
+from collections.abc import Collection
 
 from django.db.models import QuerySet
 
@@ -8,10 +9,10 @@ from dominoes_base import sql
 from dominoes_base.refusals import Refusal
 
 _PLAYERS = sql.Rows(Player)
-_PLAYER_BY_KEY = f"""
-    SELECT {_PLAYERS.columns("p")} FROM accounts_apikey k
+_PLAYERS_BY_KEY = f"""
+    SELECT k.digest, {_PLAYERS.columns("p")} FROM accounts_apikey k
     JOIN accounts_player p ON p.id = k.player_id JOIN accounts_user u ON u.id = p.owner_id
-    WHERE k.digest = %s AND u.is_active
+    WHERE k.digest {{in_list}} AND u.is_active
 """
 
 
@@ -20,8 +21,10 @@ def key_digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
-def player_with_key(key: str) -> Player | None:
-    return next(iter(_PLAYERS.build(sql.read(_PLAYER_BY_KEY, key_digest(key)))), None)
+def key_holders(digests: Collection[str]) -> dict[str, Player]:
+    """By digest. Keys that are unknown, or of a closed account, are left out."""
+    found = sql.read(_PLAYERS_BY_KEY, list(digests)) if digests else []
+    return dict(zip((row[0] for row in found), _PLAYERS.build(row[1:] for row in found), strict=True))
 
 
 def find_player(name: str) -> Player | None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+RETRY_SECONDS = 1
+
 STATUS_BY_CODE = {
     "invalid": 400,
     "unauthenticated": 401,
@@ -43,8 +45,9 @@ class Refusal(Exception):
         return cls("invalid", detail, errors={field: list(messages) for field, messages in errors.items()})
 
     @classmethod
-    def unavailable(cls, cause: str) -> Self:
-        return cls("unavailable", f"{cause} Try again; no clock is charged for this.", retry_after=1)
+    def unavailable(cls, why: str, **extra: Any) -> Self:
+        detail = f"{why} Try again; no clock is charged for this."
+        return cls("unavailable", detail, retry_after=RETRY_SECONDS, **extra)
 
     @property
     def errors(self) -> dict[str, list[str]]:

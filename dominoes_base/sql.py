@@ -24,9 +24,21 @@ _DIALECTS = {
         "in_list": "= ANY(%s)",
         "for_update_of_g": "FOR NO KEY UPDATE OF g",
         "skip_locked": "FOR NO KEY UPDATE SKIP LOCKED",
+        "nowait": "SKIP LOCKED",
+        "in_rows": "= ANY(ARRAY(",
+        "end_rows": "))",
+        "wall_seconds": "extract(epoch FROM clock_timestamp())::float8",
     },
     # SQLite has one writer at a time, so its transactions need no row locks.
-    "sqlite": {"in_list": "IN (SELECT value FROM json_each(%s))", "for_update_of_g": "", "skip_locked": ""},
+    "sqlite": {
+        "in_list": "IN (SELECT value FROM json_each(%s))",
+        "for_update_of_g": "",
+        "skip_locked": "",
+        "nowait": "",
+        "in_rows": "IN (",
+        "end_rows": ")",
+        "wall_seconds": "(julianday('now') - 2440587.5) * 86400",
+    },
 }
 
 
@@ -62,13 +74,13 @@ def timestamp(moment: Any) -> Any:
 
 
 class Rows(Generic[M]):
-    """Reads one model's whole rows."""
+    """Reads one model's rows. A column that is left out is read on first use, as a deferred field is."""
 
-    def __init__(self, model: type[M]) -> None:
+    def __init__(self, model: type[M], without: str = "") -> None:
         self._model = model
         self._table = model._meta.db_table
-        self._fields = list(model._meta.concrete_fields)
-        self._attributes = _columns_of(model)
+        self._fields = [field for field in model._meta.concrete_fields if field.name != without]
+        self._attributes = [field.attname for field in self._fields]
         self._converters: list[tuple[int, Callable[..., Any], Any]] | None = None
         self.width = len(self._fields)
 

@@ -2,14 +2,18 @@
 
 import os
 import ssl
+import time
+from datetime import UTC, datetime
 from importlib import import_module
 from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, Task, signals
 from celery.beat import Scheduler
+from celery.schedules import schedule
 from django.conf import settings
 from django.db import close_old_connections
 
+from games import service_clock
 from games.notify import enqueue_or_run
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
@@ -21,7 +25,9 @@ TASK_MODULES = ("accounts.tasks", "games.tasks", "ladders.tasks", "tournaments.t
 
 
 def create_app(set_as_current: bool = True) -> Celery:
-    app = Celery("dominoes", set_as_current=set_as_current, include=TASK_MODULES)
+    app = Celery(
+        "dominoes", set_as_current=set_as_current, include=TASK_MODULES, task_cls=f"{__name__}:ServiceTask"
+    )
     app.add_defaults(_configuration)
     return app
 
@@ -62,6 +68,12 @@ def _configuration() -> dict[str, Any]:
     }
 
 
+class ServiceTask(Task):  # type: ignore[type-arg]
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        service_clock.keep_in_step()
+        return self.run(*args, **kwargs)
+
+
 class FallbackScheduler(Scheduler):
     """Beat, which runs the periodic tasks itself while the broker is down."""
 
@@ -69,12 +81,20 @@ class FallbackScheduler(Scheduler):
 
     def setup_schedule(self) -> None:
         for module in TASK_MODULES:
-            self.update_from_dict(import_module(module).SCHEDULE)
+            for name, entry in import_module(module).SCHEDULE.items():
+                # On the wall clock, a step back would stop every sweep for as long.
+                self.update_from_dict(
+                    {name: entry | {"schedule": schedule(entry["schedule"], nowfun=_steady_now)}}
+                )
 
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
         # They expire, so that workers that were away do not come back to a pile of them.
         enqueue_or_run(entry.task, *entry.args, **{"expires": 5} | dict(entry.options))
         close_old_connections()
+
+
+def _steady_now() -> datetime:
+    return datetime.fromtimestamp(time.monotonic(), UTC)
 
 
 @signals.task_postrun.connect

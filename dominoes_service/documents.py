@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from operator import attrgetter
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from dominoes_kit import engine
 from dominoes_kit.documents import Document, GameSummary, SeatSummary, game_json, hand_json, record_json
@@ -14,14 +12,17 @@ from dominoes_kit.engine.serialization import read_made_move
 from games.models import Game, Hand, Move
 from games.organisers import Organiser
 from games.queries import with_seats
+from games.queries.clocks import Clocks
 
 EXPORT_CHUNK = 25
 
 
-def game_document(game: Game, player_id: int | None, now: datetime) -> Document:
+def game_document(game: Game, player_id: int | None, clocks: Clocks | None = None) -> Document:
     seat = game.seat_of(player_id)
     return game_json(
-        _summary(game, now), game.state if game.started_at else None, seat.number if seat else None
+        _summary(game, clocks or Clocks([game])),
+        game.state if game.started_at else None,
+        seat.number if seat else None,
     )
 
 
@@ -60,8 +61,8 @@ def forfeit_documents(game: Game) -> list[Document]:
     ]
 
 
-def _summary(game: Game, now: datetime) -> GameSummary:
-    time_left = game.time_left(now)
+def _summary(game: Game, clocks: Clocks) -> GameSummary:
+    time_left = clocks.time_left(game)
     return GameSummary(
         id=game.public_id,
         status=game.status,
@@ -97,9 +98,9 @@ def _summary(game: Game, now: datetime) -> GameSummary:
 
 
 def _records(games: Sequence[Game]) -> list[Document]:
-    now, last = timezone.now(), max(map(_hands_dealt, games))
+    clocks, last = Clocks(games), max(map(_hands_dealt, games))
     return [
-        record_json(_summary(game, now), forfeit_documents(game), hands)
+        record_json(_summary(game, clocks), forfeit_documents(game), hands)
         for game, hands in zip(games, hand_documents(games, 1, last), strict=True)
     ]
 

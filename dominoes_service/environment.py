@@ -74,12 +74,9 @@ def database(data_dir: Path) -> dict[str, Any]:
     if parts is None:
         return embedded_database(data_dir)
     config: dict[str, Any] = _env.db_url_config(text("DATABASE_URL"), engine="django.db.backends.postgresql")
+    config["ENGINE"] = "dominoes_service.postgresql"
     # A server that has gone silent must fail a request, not hold its thread.
     patience: dict[str, Any] = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
-    # Nor may a host that has vanished keep its locks for the system's usual two hours.
-    patience["options"] = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
-    # The prepared statements all go by key, and planning one afresh costs more than running it.
-    patience["options"] += " -c plan_cache_mode=force_generic_plan"
     config["OPTIONS"] = patience | {"prepare_threshold": 2} | config.get("OPTIONS", {})
     return config
 

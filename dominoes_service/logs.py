@@ -4,13 +4,13 @@ import time
 from contextvars import ContextVar
 
 import redis
-from django.db import InterfaceError, OperationalError
+
+from dominoes_base.database_errors import diagnose
 
 request_id: ContextVar[str] = ContextVar("request_id", default="-")
 
 REPEAT_SECONDS = 10
 
-_OUTAGES = (InterfaceError, OperationalError, redis.ConnectionError, redis.TimeoutError)
 # PostgreSQL quotes the row or the parameter that it refused, which could be a seed or a hand.
 _QUOTED_DATA = re.compile(r"(Failing row contains|Key \(digest\)|parameter \$\d+ =|LINE \d+:).*")
 
@@ -24,7 +24,9 @@ class OutageFilter(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
-        if not isinstance(error, _OUTAGES):
+        if error is None or not (
+            diagnose(error) or isinstance(error, redis.ConnectionError | redis.TimeoutError)
+        ):
             return True
         # The driver's own class tells a deadlock, say, from a lost connection.
         kind = record.name, type(error.__cause__ or error)

@@ -7,17 +7,21 @@ from contextlib import suppress
 import redis
 from django.conf import settings
 from django.db import Error
-from django.db.models import Count, Min
-from django.utils import timezone
+from django.db.models import Count
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from dominoes_base.database_errors import Trouble
 from dominoes_service.celery import QUEUES_BY_WORKER
+from games import service_clock
 from games.models import Game
 from games.notify import redis_client
+from games.queries import with_seats
+from games.queries.clocks import Clocks
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+MOST_OVERDUE_READ = 100
 
 _own = CollectorRegistry()
 
@@ -39,7 +43,15 @@ QUEUED = Gauge(
 class _Backlog(Collector):
     """Read when scraped, and the same from every process. A store that is down gives only its `up`."""
 
+    def __init__(self, trouble: Trouble | None) -> None:
+        self._trouble = trouble
+
     def collect(self) -> Iterator[GaugeMetricFamily]:
+        yield GaugeMetricFamily("dominoes_ready", "Whether /healthz says yes.", self._trouble is None)
+        causes = GaugeMetricFamily("dominoes_unready", "1 for why /healthz says no.", labels=["cause"])
+        if self._trouble:
+            causes.add_metric([self._trouble.name], 1)
+        yield causes
         found: list[GaugeMetricFamily] = []
         with suppress(Error):
             found = list(_games())
@@ -55,25 +67,26 @@ class _Backlog(Collector):
 
 
 def _games() -> Iterator[GaugeMetricFamily]:
-    now = timezone.now()
+    now = service_clock.now()
     live = Game.objects.filter(deadline__isnull=False)
     games = GaugeMetricFamily("dominoes_games", "Games that are not over.", labels=["status"])
     counts = dict(live.values_list("status").annotate(Count("pk")))
     for status in (Game.Status.WAITING, Game.Status.PLAYING):
         games.add_metric([status], counts.get(status, 0))
     yield games
-    deadline = live.filter(duty="").aggregate(oldest=Min("deadline"))["oldest"] or now
+    overdue = with_seats(live.filter(duty="", deadline__lt=now).order_by("deadline")[:MOST_OVERDUE_READ])
+    deadline = min(map(Clocks(overdue).deadline, overdue), default=now)
     lag = max(0.0, (now - deadline).total_seconds())
     yield GaugeMetricFamily("dominoes_sweep_lag_seconds", "How overdue the oldest timeout is.", lag)
     owed = Game.objects.filter(duty__gt="").count()
     yield GaugeMetricFamily("dominoes_turns_owed", "Games that await a house bot or automatic moves.", owed)
 
 
-def exposition() -> bytes:
+def exposition(trouble: Trouble | None = None) -> bytes:
     registry = CollectorRegistry()
     if SHARED_FOLDER in os.environ:
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(_own)
-    registry.register(_Backlog())
+    registry.register(_Backlog(trouble))
     return generate_latest(registry)

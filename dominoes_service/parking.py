@@ -1,97 +1,84 @@
 """Long polls, which wait with no thread and no database connection.
 
-The gate gives each request a `RequestState`. A view that may wait first listens to a topic, then looks, and
-if there is nothing yet asks to be parked. The gate then holds back the reply, and runs the view again when
-`ParkedPolls` wakes the topic or the wait ends. Listening comes first so that no change can fall between.
+The gate gives each request a `RequestState`. A view that may wait first listens to its topics, then looks,
+and if there is nothing yet asks to be parked. The gate then holds back the reply, and has it look again when
+`ParkedPolls` wakes a topic or the wait ends. Listening comes first so that no change can fall between.
 """
 
 import asyncio
-import math
 import threading
-import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.utils import timezone
 
-from accounts.limits import Quota
+from accounts import limits
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
+from games import service_clock
 
 STATE = "dominoes.request_state"
 
 
+@dataclass(eq=False, slots=True)
 class RequestState:
-    """One request, across the several runs of its view. The view's thread calls these methods."""
+    """One request, for as long as the gate holds it. With no `polls` there is no gate, and it cannot wait."""
 
-    __slots__ = (
-        "arrived_at",
-        "caller",
-        "is_parked",
-        "key_checked_at",
-        "key_holder",
-        "memo",
-        "polls",
-        "seeker",
-        "topic",
-        "wait_ends",
-        "woken",
-    )
+    polls: "ParkedPolls | None" = None
+    arrived_at: datetime = field(default_factory=service_clock.now)
+    # The gate may have read the key already, along with others.
+    key_holders: Mapping[str, Player] | None = None
+    player: Player | None = None
+    account_id: int | None = None
+    memo: Any = None  # What the view keeps from its first run.
+    topics: Collection[str] = ()
+    seeker: int | None = None
+    caller: str = ""  # Once it has a place among the parked.
+    wait_ends: float = 0.0
+    is_parked: bool = False
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def __init__(self, polls: "ParkedPolls | None", arrived_at: datetime | None = None) -> None:
-        self.polls = polls
-        self.arrived_at = arrived_at or timezone.now()
-        self.memo: Any = None  # What the view keeps from its first run.
-        self.key_holder: Player | None = None
-        self.key_checked_at = -math.inf
-        self.topic = self.caller = ""
-        self.seeker: int | None = None
-        self.wait_ends = 0.0
-        self.is_parked = False
-        self.woken = asyncio.Event()
-
-    def listen(self, topic: str) -> None:
-        if self.polls and not self.topic:
-            self.polls.listen(self, topic)
+    def listen(self, *topics: str) -> None:
+        if self.polls and not self.topics:
+            self.polls.listen(self, topics)
 
     def seek(self, player_id: int) -> None:
         """The player counts as being there for ladder games, now and for as long as this waits."""
         if self.polls and self.seeker is None:
             self.polls.seek(self, player_id)
 
-    def park(self, seconds: float, caller: str, quota: Quota) -> bool:
+    def park(self, seconds: float, caller: str) -> bool:
+        """Whether it is to wait. Raises a refusal if there is no place for it."""
         if not (self.polls and seconds) or self.polls.is_closing:
             return False
         if not self.caller:
-            self.polls.admit(self, caller, quota, seconds)
-        self.is_parked = time.time() < self.wait_ends
+            self.polls.admit(self, caller, seconds)
+        self.is_parked = service_clock.seconds() < self.wait_ends
         return self.is_parked
 
 
 class ParkedPolls:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.is_closing = False
+        self.count = 0
         self._loop = loop
         self._lock = threading.Lock()
         self._by_topic: defaultdict[str, set[RequestState]] = defaultdict(set)
         self._by_caller: defaultdict[str, set[RequestState]] = defaultdict(set)
+        self._by_account: Counter[int | None] = Counter()
         self._with_several: set[str] = set()
         self._elsewhere: list[Mapping[str, list[float]]] = []
         self._seeking: set[RequestState] = set()
         self._sought: set[int] = set()
-        self._count = 0
 
-    @property
-    def count(self) -> int:
-        return self._count
-
-    def listen(self, state: RequestState, topic: str) -> None:
+    def listen(self, state: RequestState, topics: Collection[str]) -> None:
         with self._lock:
-            state.topic = topic
-            self._by_topic[topic].add(state)
+            state.topics = topics
+            for topic in topics:
+                self._by_topic[topic].add(state)
 
     def seek(self, state: RequestState, player_id: int) -> None:
         with self._lock:
@@ -99,27 +86,39 @@ class ParkedPolls:
             self._seeking.add(state)
             self._sought.add(player_id)
 
-    def admit(self, state: RequestState, caller: str, quota: Quota, seconds: float) -> None:
+    def admit(self, state: RequestState, caller: str, seconds: float) -> None:
         with self._lock:
-            if self._count >= settings.MAX_PARKED_POLLS:
-                raise Refusal.unavailable("The service has as many waiting requests as it can hold.")
-            ends = [other.wait_ends for other in self._by_caller.get(caller, ())]
-            ends += [end for process in self._elsewhere for end in process.get(caller, ())]
-            quota.check(len(ends), frees_in=min(ends, default=0) - time.time() + 0.5)
-            state.caller, state.wait_ends = caller, time.time() + seconds
+            self._check_room(caller, state.account_id)
+            state.caller, state.wait_ends = caller, service_clock.seconds() + seconds
             self._by_caller[caller].add(state)
-            self._count += 1
+            self._by_account[state.account_id] += 1
+            self.count += 1
             if len(self._by_caller[caller]) > 1:
                 self._with_several.add(caller)
+
+    def _check_room(self, caller: str, account_id: int | None) -> None:
+        free = settings.MAX_PARKED_POLLS - self.count
+        if free <= 0:
+            raise Refusal.unavailable("The service has as many waiting requests as it can hold.")
+        ends = [other.wait_ends for other in self._by_caller.get(caller, ())]
+        ends += [end for process in self._elsewhere for end in process.get(caller, ())]
+        frees_in = min(ends, default=0) - service_clock.seconds() + 0.5
+        held = {limits.PARKED_FOR_ADDRESS: len(ends)}
+        if account_id:
+            held = {limits.PARKED_FOR_KEY: len(ends), limits.PARKED_FOR_ACCOUNT: self._by_account[account_id]}
+        for quota, count in held.items():
+            # Nobody takes more than is left for the others, so a newcomer nearly always finds a place.
+            (quota if quota.amount <= free else replace(quota, amount=free)).check(count, frees_in)
 
     def leave(self, state: RequestState) -> None:
         with self._lock:
             self._seeking.discard(state)
-            if state.topic:
-                _discard(self._by_topic, state.topic, state)
+            for topic in state.topics:
+                _discard(self._by_topic, topic, state)
             if state.caller:
                 _discard(self._by_caller, state.caller, state)
-                self._count -= 1
+                self._by_account[state.account_id] -= 1
+                self.count -= 1
                 if len(self._by_caller.get(state.caller, ())) < 2:
                     self._with_several.discard(state.caller)
 
@@ -149,6 +148,14 @@ class ParkedPolls:
 
     def set_waiting_elsewhere(self, elsewhere: Iterable[Mapping[str, list[float]]]) -> None:
         self._elsewhere = list(elsewhere)
+
+
+def state_of(environ: dict[str, Any]) -> RequestState:
+    """From a request's `META`. Under Django's test client there is no gate to have put one there."""
+    if STATE not in environ:
+        environ[STATE] = RequestState()
+    state: RequestState = environ[STATE]
+    return state
 
 
 def _discard(index: dict[str, set[RequestState]], key: str, state: RequestState) -> None:

@@ -32,5 +32,5 @@ def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def handler500(request: HttpRequest) -> HttpResponse:
     if request.path.startswith(API_ROOT):
-        return problems.respond(Refusal("internal", "The service failed. Trying again is safe for a move."))
+        return problems.respond(problems.INTERNAL)
     return defaults.server_error(request)

@@ -39,7 +39,7 @@ class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
     fields = [
         "public_id",
         ("variant", "options"),
-        ("status", "turn", "to_move", "deadline"),
+        ("status", "turn", "to_move"),
         ("turn_seconds", "bank_seconds", "strike_limit", "auto"),
         ("creator", "organiser", "unrated_reason"),
         ("created_at", "started_at", "finished_at"),

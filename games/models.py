@@ -1,6 +1,5 @@
 import secrets
 import string
-from datetime import datetime
 from functools import cached_property, lru_cache
 
 from django.db import models
@@ -9,6 +8,7 @@ from django.utils import timezone
 
 from accounts.models import MAX_VERSION_LENGTH, Player, User
 from dominoes_kit import engine
+from games import timekeeping
 from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
 
 MAX_SEATS = 5
@@ -63,7 +63,9 @@ class Game(models.Model):
     turn = models.PositiveIntegerField(default=0)
     position = models.TextField(blank=True, default="")
     to_move = models.PositiveSmallIntegerField(null=True)
+    # These three times are on the service's clock.
     deadline = models.DateTimeField(null=True, help_text="Of the turn, or of the wait for players.")
+    clock_from = models.DateTimeField(null=True, help_text="Time lost since then is not yet in the deadline.")
     duty = models.CharField(max_length=9, choices=Duty, blank=True, default=Duty.NONE)
     leased_until = models.DateTimeField(null=True, help_text="Until then a worker is taken to be on it.")
     result = models.JSONField(null=True)
@@ -134,10 +136,9 @@ class Game(models.Model):
         """The seat that a player has taken or is invited to."""
         return next((seat for seat in self.seating if player_id and seat.player_id == player_id), None)
 
-    def time_left(self, now: datetime) -> float | None:
-        if self.to_move is None or self.deadline is None:
-            return None
-        return max(0.0, (self.deadline - now).total_seconds())
+    @property
+    def mover_id(self) -> int | None:
+        return None if self.to_move is None else self.seating[self.to_move].player_id
 
 
 class Seat(models.Model):
@@ -263,13 +264,39 @@ class Reservation(models.Model):
 
 
 class Heartbeat(models.Model):
-    """A process that takes moves, and how far it vouches for the service."""
+    """An API process. Its times are on the service's clock."""
 
     process = models.CharField(max_length=32, primary_key=True)
     beat_at = models.DateTimeField()
-    settled_at = models.DateTimeField(help_text="It has dealt with every move that arrived before this.")
-    recovered_at = models.DateTimeField(help_text="Outages before this have been made good.")
+    settled_at = models.DateTimeField(help_text="Its watermark.")
+    players = models.JSONField(default=list, help_text="The ids of those who have called it lately.")
     parked = models.JSONField(default=dict, help_text="For callers with several waiting polls: their ends.")
 
     def __str__(self) -> str:
         return self.process
+
+
+class LostTime(models.Model):
+    """A `timekeeping.Loss`, kept until no running turn is as old."""
+
+    began_at = models.DateTimeField()
+    ended_at = models.DateTimeField(db_index=True)
+    cause = models.CharField(
+        max_length=7, choices=[(cause.value, cause.value) for cause in timekeeping.Cause]
+    )
+    # With no constraint, so that a lock on a player cannot hold up a heartbeat.
+    player = models.ForeignKey(
+        Player, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+
+    def __str__(self) -> str:
+        return f"{self.cause} from {self.began_at}"
+
+
+class ClockOffset(models.Model):
+    """How far the service's clock is ahead of the database's wall clock. It has one row, or none for 0."""
+
+    seconds = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.seconds:+} s"

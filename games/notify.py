@@ -36,6 +36,10 @@ def game_topic(public_id: str) -> str:
     return f"game:{public_id}"
 
 
+def keys_topic(player_id: int) -> str:
+    return f"keys:{player_id}"
+
+
 def wake_channel() -> str:
     # Channels are shared by all of a server's databases, so the name carries the number.
     return f"dominoes.wake.{redis_client().get_connection_kwargs().get('db', 0)}"

@@ -6,10 +6,17 @@ from celery import shared_task
 from django.conf import settings
 
 from games import notify, thinking
-from games.actions import house
+from games.actions import house, lost_time
 from games.actions import sweep as due
 
-SCHEDULE = {"games.sweep": {"task": "games.sweep", "schedule": 0.4}}
+SCHEDULE = {
+    "games.sweep": {"task": "games.sweep", "schedule": 0.4},
+    "games.fold_old_losses": {
+        "task": "games.fold_old_losses",
+        "schedule": 60.0,
+        "options": {"queue": "events"},
+    },
+}
 
 SEARCH_RUN_SECONDS = 1.0
 MOST_SEARCHES_QUEUED = 8
@@ -27,6 +34,11 @@ def sweep() -> None:
 @shared_task(name="games.time_out")
 def time_out(public_id: str, turn: int) -> None:
     due.time_out(public_id, turn)
+
+
+@shared_task(name="games.fold_old_losses")
+def fold_old_losses() -> None:
+    lost_time.fold_old_losses()
 
 
 @shared_task(name="games.run_automatic")

@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from statistics import median
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ import uvloop
 from benchmarks.load_parts.usage import api_processes, cpu_seconds
 from benchmarks.load_parts.wire import Wire, first_move
 from tests.support.servers import family_of, postgres_program
-from tests.support.service import Service, full_service
+from tests.support.service import COMMAND, Service, full_service
 
 ROUNDS = 5
 SECONDS = 8
@@ -145,20 +146,30 @@ def pgbench(service: Service, seconds: float) -> float:
     return float(re.findall(r"tps = ([\d.]+)", report)[0])
 
 
-def run(scale: float) -> None:
-    rates: dict[str, list[float]] = {"pgbench": []}
-    runs: dict[str, list[Run]] = {name: [] for name, *_ in WAYS}
-    with full_service(durable=True) as service:
-        for _ in range(ROUNDS):
-            rates["pgbench"].append(pgbench(service, SECONDS * scale))
+def run(scale: float, beside: str | None = None) -> None:
+    """The services take turns, so that a machine whose speed drifts treats them alike."""
+    commands = [COMMAND, *([(beside,)] if beside else [])]
+    reference, runs = [], {name: [[] for _ in commands] for name, *_ in WAYS}
+    with ExitStack() as stack:
+        services = [stack.enter_context(full_service(durable=True, command=each)) for each in commands]
+        for _ in range(max(1, round(ROUNDS * min(1, 2 * scale)))):
+            reference.append(pgbench(services[0], SECONDS * scale))
             for name, *way in WAYS:
-                runs[name].append(uvloop.run(drive(service, *way, SECONDS * scale)))
-    rates |= {name: [each.rate for each in found] for name, found in runs.items()}
-    for name, found in rates.items():
-        share = median(found) / median(rates["pgbench"])
-        print(
-            f"{name:50} {median(found):5.0f}/s ({min(found):.0f} to {max(found):.0f}) {share:6.3f} of pgbench"
-        )
-    for name, found in runs.items():
-        _, api_ms, postgres_ms = map(median, zip(*found, strict=True))
-        print(f"{name:50} CPU a move: {api_ms:.2f} ms of the API's, {postgres_ms:.2f} ms of PostgreSQL's")
+                for service, found in zip(services, runs[name], strict=True):
+                    found.append(uvloop.run(drive(service, *way, SECONDS * scale)))
+    print(f"{'pgbench':50} {_spread(reference)}")
+    for name, (own, *others) in runs.items():
+        rate = _report(name, own, median(reference))
+        for other in others:
+            print(f"  {rate / _report('  the other release', other, median(reference)):.2f} times its rate")
+
+
+def _report(name: str, runs: list[Run], reference: float) -> float:
+    rate, api_ms, postgres_ms = map(median, zip(*runs, strict=True))
+    cpu = f"CPU a move: API {api_ms:.2f} ms, PostgreSQL {postgres_ms:.2f} ms"
+    print(f"{name:50} {_spread([run.rate for run in runs])} {rate / reference:6.3f} of pgbench; {cpu}")
+    return rate
+
+
+def _spread(rates: list[float]) -> str:
+    return f"{median(rates):5.0f}/s ({min(rates):.0f} to {max(rates):.0f})"

@@ -1,6 +1,5 @@
 """Who is calling. `request.auth` is the player; `request.user` is the account, unless a bot calls."""
 
-import time
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -11,11 +10,9 @@ from rest_framework.request import Request
 
 from accounts.actions import refuse_banned
 from accounts.models import Player, User
-from accounts.queries import player_with_key
+from accounts.queries import key_digest, key_holders
 from dominoes_base.refusals import Refusal
-from dominoes_service.parking import STATE, RequestState
-
-KEY_TRUSTED_SECONDS = 0.5
+from dominoes_service.parking import state_of
 
 
 def caller(request: Request) -> Player:
@@ -35,32 +32,33 @@ def account(request: Request) -> User:
     return owner
 
 
-def bearer_key(request: Request) -> str:
-    scheme, _, key = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
-    return str(key.strip()) if scheme.lower() == "bearer" else ""
+def bearer_digest(authorization: str) -> str:
+    """Of the key in this header, or empty if it has none."""
+    scheme, _, key = authorization.strip().partition(" ")
+    return key_digest(key.strip()) if key and scheme.lower() == "bearer" else ""
 
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Player] | None:
         if "HTTP_AUTHORIZATION" not in request.META:
             return None
-        key = bearer_key(request)
-        if not key:
+        digest = bearer_digest(request.META["HTTP_AUTHORIZATION"])
+        if not digest:
             raise Refusal("unauthenticated", "Write the header as `Authorization: Bearer <key>`.")
-        player = _holder(key, request.META.get(STATE))
+        holders = state_of(request.META).key_holders
+        player = (key_holders([digest]) if holders is None else holders).get(digest)
         if player is None:
             raise Refusal("unauthenticated", "That key is unknown or revoked. Check it, or make a new one.")
         is_person = player.kind == Player.Kind.PERSON
-        return SimpleLazyObject(lambda: player.owner) if is_person else AnonymousUser(), player
+        return SimpleLazyObject(lambda: player.owner) if is_person else AnonymousUser(), _calling(
+            request, player
+        )
 
 
-def _holder(key: str, state: RequestState | None) -> Player | None:
-    """A poll that was parked for more than a moment has its key checked again."""
-    if state is None:
-        return player_with_key(key)
-    if time.monotonic() > state.key_checked_at + KEY_TRUSTED_SECONDS:
-        state.key_holder, state.key_checked_at = player_with_key(key), time.monotonic()
-    return state.key_holder
+def _calling(request: Request, player: Player) -> Player:
+    state = state_of(request.META)
+    state.player, state.account_id = player, player.owner_id
+    return player
 
 
 class SiteAuthentication(SessionAuthentication):
@@ -68,7 +66,7 @@ class SiteAuthentication(SessionAuthentication):
 
     def authenticate(self, request: Request) -> tuple[User, Player] | None:
         found = super().authenticate(request)
-        return found and (found[0], found[0].person)
+        return found and (found[0], _calling(request, found[0].person))
 
 
 class IsPlayer(BasePermission):

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase, StreamingHttpResponse
-from django.utils import timezone
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
@@ -23,13 +22,15 @@ from dominoes_service.api.auth import IsPlayer, Reading, caller, caller_id
 from dominoes_service.api.codec import to_json
 from dominoes_service.api.paging import Paging, only_page
 from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
-from dominoes_service.api.waiting import WaitField, park, parked, state_of
+from dominoes_service.api.waiting import WaitField, listen, waiter
 from dominoes_service.documents import game_document, record_document, records_in_chunks
+from dominoes_service.parking import state_of
 from games import actions
 from games.models import Game
 from games.notify import game_topic
 from games.organisers import Organiser
 from games.queries import get_game, list_games, with_seats
+from games.queries.clocks import Clocks
 from ladders.queries import get_ladder
 from tournaments.queries import get_tournament
 
@@ -103,7 +104,7 @@ class Watch(Serializer):
 
 
 def _game(request: Request, game: Game, status: int = 200) -> Response:
-    return Response(game_document(game, caller_id(request), timezone.now()), status=status)
+    return Response(game_document(game, caller_id(request)), status=status)
 
 
 class Games(GenericAPIView[Game]):
@@ -114,9 +115,10 @@ class Games(GenericAPIView[Game]):
         summary="List games, newest first", parameters=[GameFilter], responses=replies.Game(many=True)
     )
     def get(self, request: Request) -> Response:
-        paging, now = Paging(), timezone.now()
+        paging = Paging()
         games = with_seats(paging.paginate_queryset(list_games(**read_query(GameFilter, request)), request))
-        return paging.get_paginated_response([game_document(game, caller_id(request), now) for game in games])
+        player_id, clocks = caller_id(request), Clocks(games)
+        return paging.get_paginated_response([game_document(game, player_id, clocks) for game in games])
 
     @extend_schema(summary="Make a game", request=GameToMake, responses={201: replies.Game})
     def post(self, request: Request) -> Response:
@@ -128,15 +130,16 @@ class OneGame(APIView):
 
     @extend_schema(summary="A game, now or when it changes", parameters=[Watch], responses=replies.Game)
     def get(self, request: Request, id: str) -> HttpResponseBase:
-        query, state = read_query(Watch, request), state_of(request)
+        query, state = read_query(Watch, request), state_of(request.META)
         if query["wait"]:
-            state.listen(game_topic(id))
+            listen(request, game_topic(id))
         game = get_game(id)
         if state.memo is None:
             state.memo = query.get("after", game.turn), query.get("status", game.status)
         after, status = state.memo
-        if not game.is_over and game.turn <= after and game.status == status and park(request, query["wait"]):
-            return parked()
+        is_unchanged = not game.is_over and game.turn <= after and game.status == status
+        if is_unchanged and state.park(query["wait"], waiter(request)):
+            return HttpResponse(status=204)  # Never sent.
         return _game(request, game)
 
 

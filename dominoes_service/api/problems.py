@@ -6,17 +6,22 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core import exceptions as django_errors
-from django.db import InterfaceError, OperationalError
+from django.dispatch import Signal
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
+from dominoes_base.database_errors import diagnose
 from dominoes_base.refusals import Refusal
 from dominoes_service.api.codec import to_json
 
 logger = logging.getLogger(__name__)
 
 PROBLEM_JSON = "application/problem+json"
+INTERNAL = Refusal("internal", "The service failed. Trying again is safe for a move.")
+
+# Sent with the `trouble` whenever the database turns out to be down.
+database_failed = Signal()
 
 
 def respond(refusal: Refusal) -> HttpResponse:
@@ -63,18 +68,21 @@ def as_refusal(error: Exception) -> Refusal | None:
             return Refusal("method_not_allowed", f"{error} The Allow header lists those that are.")
         case exceptions.UnsupportedMediaType():
             return Refusal("unsupported_media_type", "Send JSON, with `Content-Type: application/json`.")
-        case OperationalError() | InterfaceError():
-            return database_is_down(error)
-    return None
+    return database_refusal(error)
 
 
 def invalid(error: exceptions.ValidationError) -> Refusal:
     return Refusal.invalid(dict(_by_field(error.detail)))
 
 
-def database_is_down(error: Exception) -> Refusal:
-    logger.warning("The database failed a request.", exc_info=error)
-    return Refusal.unavailable("The service cannot reach its database.")
+def database_refusal(error: Exception) -> Refusal | None:
+    """The 503 for an error that is the database's doing. None for any other."""
+    if (trouble := diagnose(error)) is None:
+        return None
+    logger.warning("%s", trouble.sentence, exc_info=error)
+    if trouble.is_outage:
+        database_failed.send(None, trouble=trouble)
+    return Refusal.unavailable(trouble.sentence, cause=trouble.name)
 
 
 @csrf_exempt

@@ -22,6 +22,7 @@ _PROBLEM = {
         "detail": _TEXT | {"description": "What went wrong, and what to do."},
         "errors": {"type": "object", "additionalProperties": _TEXTS, "description": "By field."},
         "legal_moves": _TEXTS,
+        "cause": _TEXT | {"description": "What makes the service unavailable, if it is known."},
         "limit": _TEXT | {"description": "The name of the limit that was reached."},
     },
 }

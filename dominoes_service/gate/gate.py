@@ -1,59 +1,49 @@
-"""The ASGI application in front of Django: it bounds bodies and queues, and parks long polls."""
+"""The ASGI application in front of Django: it bounds bodies and queues, and holds requests that wait."""
 
 import asyncio
 import logging
 import random
-import re
-import secrets
 import time
+from collections.abc import Awaitable, Callable
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from django.urls import get_resolver
 
 from dominoes_base.refusals import Refusal
 from dominoes_service import logs, metrics
 from dominoes_service.gate import http, probes
 from dominoes_service.gate.heartbeat import Heartbeat
-from dominoes_service.gate.http import Gone, KeyedHandler, Receive, Reply, Scope, Send
-from dominoes_service.gate.pools import WorkerPool
+from dominoes_service.gate.http import Django, Exchange, Gone, Receive, Reply, Scope, Send
+from dominoes_service.gate.pages import PagePool
+from dominoes_service.gate.queues import Caller, Callers
+from dominoes_service.gate.rounds import Rounds
 from dominoes_service.gate.wake_ups import WakeSubscriber
-from dominoes_service.gate.witness import Witness
 from dominoes_service.middleware import API_ROOT, refusal_for
 from dominoes_service.parking import ParkedPolls, RequestState
+from games import service_clock
+from games.timekeeping import SHORTEST_STALL, Loss
+from ladders.actions import mark_seeking
 
 logger = logging.getLogger("dominoes_service.requests")
 
 API_BODY_LIMIT = 64 * 1024
 PAGE_BODY_LIMIT = 1024 * 1024
-PLAY_THREADS = 3
-PAGE_THREADS = 4
 # Connections pile up on one process. One with a queue closes a few, and an idler one accepts them anew.
 SHARE_CLOSED = 0.02
-
-_PLAY = re.compile(r"/api/v1/(turns|games/[^/]+/moves)/?")
-_REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
+LOCK_RETRY_SECONDS = 0.005
 
 
 class Gate:
     def __init__(self) -> None:
-        self._django, self._django_for_keys = WSGIHandler(), KeyedHandler()
-        get_resolver().url_patterns  # noqa: B018  Imports every view now, not in the first request.
-        self._play = WorkerPool("play", PLAY_THREADS, settings.MAX_QUEUED_REQUESTS)
-        self._pages = WorkerPool("pages", PAGE_THREADS, settings.MAX_QUEUED_REQUESTS)
-        # Woken requests come back a few at a time, so that thousands at once crowd nobody out.
-        self._returning = {pool: asyncio.Semaphore(PLAY_THREADS) for pool in (self._play, self._pages)}
-        self._witness = Witness()
+        self._django, self._callers = Django(), Callers()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
             return
-        given_id = http.header(scope, b"x-request-id")
-        request_id = given_id if _REQUEST_ID.fullmatch(given_id) else secrets.token_hex(8)
-        logs.request_id.set(request_id)
+        exchange = Exchange(scope, receive, RequestState(self._polls))
+        logs.request_id.set(exchange.request_id)
         try:
-            reply = await self._answer(scope, receive)
+            reply = await self._answer(exchange)
         except Refusal as refusal:
             reply = Reply.of(refusal_for(scope["path"], refusal))
         except Gone:
@@ -61,102 +51,121 @@ class Gate:
         metrics.REPLIES.labels(reply.status).inc()
         # The path as it was sent cannot break a line, and the query is left out.
         logger.info("%s %s %d", scope["method"], scope["raw_path"].decode("latin1"), reply.status)
-        await http.send_head(send, reply, request_id)
+        await http.send_head(send, reply, exchange.request_id)
         if reply.stream is not None:
-            await self._stream(reply, receive, send)
+            await self._stream(exchange, reply, send)
         await send({"type": "http.response.body", "body": reply.body})
 
     def close(self) -> None:
         """The heartbeat stops with the listener, not with the last slow reply: no move can come in."""
-        self._heartbeat.stop()
-        self._parked.close()
+        self._heartbeat.stopping.set()
+        self._polls.close()
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
-        self._parked = ParkedPolls(asyncio.get_running_loop())
-        self._heartbeat = Heartbeat(self._parked, self._witness, [self._play, self._pages])
-        await asyncio.to_thread(self._heartbeat.start)
-        WakeSubscriber(self._parked, self._witness, self._heartbeat).start()
+        loop = asyncio.get_running_loop()
+        self._polls = ParkedPolls(loop)
+        self._heartbeat = heartbeat = await asyncio.to_thread(Heartbeat, self._polls)
+        self._rounds, self._pages = Rounds(self._django, heartbeat), PagePool(heartbeat)
+        await asyncio.to_thread(heartbeat.start, loop)
+        WakeSubscriber(self._polls, heartbeat).start()
+        heartbeat.repeat("seekers", self._each_second, 1.0)
         await send({"type": "lifespan.startup.complete"})
         await receive()
         await send({"type": "lifespan.shutdown.complete"})
 
-    async def _answer(self, scope: Scope, receive: Receive) -> Reply:
-        path = scope["path"]
+    def _each_second(self) -> None:
+        metrics.QUEUED.set(self._rounds.queue.count + self._pages.queue.count)
+        mark_seeking(self._polls.take_seekers())
+
+    async def _answer(self, exchange: Exchange) -> Reply:
+        path = exchange.scope["path"]
         if path == "/livez":
             return probes.OK
-        if not scope["query_string"].isascii():
+        if not exchange.scope["query_string"].isascii():
             raise Refusal("invalid", "Percent-encode the query.")
-        limit = API_BODY_LIMIT if path.startswith(API_ROOT) else PAGE_BODY_LIMIT
-        body = await http.read_body(scope, receive, limit)
-        pool = self._play if _PLAY.fullmatch(path) else self._pages
-        if pool.is_overloaded():
-            if pool is self._play:
-                self._witness.disrupt()
-            raise Refusal.unavailable("The service is overloaded.")
-        if path.removesuffix("/") == "/healthz":
-            return await pool.run(probes.readiness)
-        if path == "/metrics":
-            return await pool.run(probes.exposition, http.header(scope, b"authorization"))
-        reply = await self._run_until_answered(pool, scope, body, receive)
-        if pool.queued and settings.REDIS_URL and random.random() < SHARE_CLOSED:
+        await exchange.read_body(API_BODY_LIMIT if path.startswith(API_ROOT) else PAGE_BODY_LIMIT)
+        caller = self._callers.of(exchange)
+        if probe := probes.ROUTES.get(path):
+            self._pages.queue.refuse_if_full((path, caller))
+            return await self._pages.run((path, caller), probe, exchange, self._heartbeat)
+        if exchange.is_play:
+            return await self._play(exchange, caller)
+        self._pages.queue.refuse_if_full(caller.account)
+        return await self._until_answered(exchange, caller, self._run_page)
+
+    async def _play(self, exchange: Exchange, caller: Caller) -> Reply:
+        try:
+            self._rounds.queue.refuse_if_full(caller)
+            reply = await self._until_answered(exchange, caller, self._run_round)
+        except Refusal as refusal:
+            reply = Reply.of(refusal_for(API_ROOT, refusal))
+        if reply.status == 503:
+            player_id = self._callers.of(exchange).player_id
+            self._heartbeat.shed(exchange.state.arrived_at, player_id, exchange.key_digest)
+        elif self._rounds.queue.count and settings.REDIS_URL and random.random() < SHARE_CLOSED:
             reply.headers.append(("Connection", "close"))
         return reply
 
-    async def _run_until_answered(
-        self, pool: WorkerPool, scope: Scope, body: bytes, receive: Receive
+    async def _until_answered(
+        self, exchange: Exchange, caller: Caller, run: Callable[[Exchange, Caller], Awaitable[None]]
     ) -> Reply:
-        state = RequestState(self._parked, self._witness.arrival())
-        hang_up: asyncio.Future[Scope] | None = None
         try:
-            reply = await self._run(pool, scope, body, state)
-            while state.is_parked:
-                if hang_up is None:
-                    hang_up = asyncio.ensure_future(receive())
-                    hang_up.add_done_callback(lambda _: state.woken.set())
-                timer = asyncio.get_running_loop().call_later(state.wait_ends - time.time(), state.woken.set)
-                await state.woken.wait()
-                timer.cancel()
-                if hang_up.done():
-                    raise Gone
-                reply = await self._run(pool, scope, body, state)
-            return reply
+            while True:
+                started = time.perf_counter()
+                exchange.state.is_parked = False
+                exchange.state.woken.clear()
+                await run(exchange, caller)
+                metrics.LATENCY.labels("play" if exchange.is_play else "other").observe(
+                    time.perf_counter() - started
+                )
+                self._callers.learn(exchange)
+                if player := exchange.state.player:
+                    self._heartbeat.saw(player.pk)
+                if exchange.reply:
+                    return exchange.reply
+                await exchange.wait()
+                caller = self._callers.of(exchange)
         finally:
-            self._parked.leave(state)
-            if hang_up:
-                hang_up.cancel()
+            self._polls.leave(exchange.state)
+            exchange.close()
 
-    async def _run(self, pool: WorkerPool, scope: Scope, body: bytes, state: RequestState) -> Reply:
-        """One run of the view. While a move or an inbox is in hand, no later deadline is judged."""
-        is_return, is_play = state.is_parked, pool is self._play
-        started, failed = time.perf_counter(), True
-        if is_play:
-            self._witness.begin(state)
+    async def _run_page(self, exchange: Exchange, caller: Caller) -> None:
+        reply = await self._pages.run(caller.account, self._django.run, exchange)
+        exchange.reply = None if exchange.state.is_parked else reply
+
+    async def _run_round(self, exchange: Exchange, caller: Caller) -> None:
+        """While a move or an inbox is in hand, no later deadline is judged."""
+        state, detector = exchange.state, self._heartbeat.detector
+        detector.begin(exchange, service_clock.now())
         try:
-            if is_return:
-                await self._returning[pool].acquire()
-            state.is_parked = False
-            state.woken.clear()
-            has_key = is_play and http.header(scope, b"authorization")
-            django = self._django_for_keys if has_key else self._django
-            reply = await pool.run(http.run_django, django, scope, body, state)
-            failed = reply.status >= 500
-            return reply
+            await self._rounds.run(caller, exchange)
+            while not (exchange.reply or state.is_parked):
+                # A game is locked. The wait is this player's loss, so that nobody else's timeouts wait too.
+                now = service_clock.now()
+                if now - state.arrived_at >= SHORTEST_STALL:
+                    detector.lose(Loss(state.arrived_at, now, player_id=state.memo.player_id))
+                    detector.begin(exchange, now)
+                await asyncio.sleep(
+                    LOCK_RETRY_SECONDS + min(0.1, (now - state.arrived_at).total_seconds() / 2)
+                )
+                await self._rounds.run(caller, exchange)
         finally:
-            if is_return:
-                self._returning[pool].release()
-            if is_play:
-                self._witness.end(state, failed)
-            metrics.LATENCY.labels("play" if is_play else "other").observe(time.perf_counter() - started)
+            detector.end(exchange)
+        if state.memo and (state.memo.game or state.memo.results):
+            self._pages.make_way_for_play()
 
-    async def _stream(self, reply: Reply, receive: Receive, send: Send) -> None:
+    async def _stream(self, exchange: Exchange, reply: Reply, send: Send) -> None:
         """A chunk at a time, so that a slow reader holds no thread."""
         assert reply.stream is not None
-        chunks = iter(reply.stream)
-        hang_up = asyncio.ensure_future(receive())
+        chunks, caller = iter(reply.stream), self._callers.of(exchange).account
+        hang_up = asyncio.ensure_future(exchange.receive())
         try:
-            while not hang_up.done() and (chunk := await self._pages.run(next, chunks, None)) is not None:
+            while (
+                not hang_up.done()
+                and (chunk := await self._pages.run(caller, next, chunks, None)) is not None
+            ):
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
         finally:
             hang_up.cancel()
-            await self._pages.run(reply.stream.close)
+            await self._pages.run(caller, reply.stream.close)

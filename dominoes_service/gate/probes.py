@@ -1,37 +1,51 @@
 """What load balancers and Prometheus ask. They come by address, so they skip the host and TLS checks."""
 
 import secrets
+import time
 
 from django.conf import settings
-from django.db import Error, close_old_connections, connection
+from django.db import Error, connection
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from dominoes_base.database_errors import Trouble, diagnose
 from dominoes_base.refusals import Refusal
 from dominoes_service import metrics
 from dominoes_service.api import problems
-from dominoes_service.gate.http import Reply
+from dominoes_service.gate.heartbeat import Heartbeat
+from dominoes_service.gate.http import Exchange, Reply
+from games.timekeeping import LONGEST_STALL
 
 OK = Reply(200, [("Content-Type", "application/json")], b'{"status":"ok"}')
 
+NOT_WRITING = Trouble("not_writing", "The service's heartbeat is not being written.")
 
-def readiness() -> Reply:
+
+def readiness(exchange: Exchange, heartbeat: Heartbeat) -> Reply:
+    if trouble := _find_trouble(heartbeat):
+        return Reply.of(problems.respond(Refusal.unavailable(trouble.sentence, cause=trouble.name)))
+    return OK
+
+
+def exposition(exchange: Exchange, heartbeat: Heartbeat) -> Reply:
+    if settings.METRICS_TOKEN or settings.PUBLIC_URL:
+        given, expected = exchange.header(b"authorization"), f"Bearer {settings.METRICS_TOKEN}"
+        if not (settings.METRICS_TOKEN and secrets.compare_digest(given.encode(), expected.encode())):
+            refusal = Refusal("unauthenticated", "Send DOMINOES_METRICS_TOKEN as a bearer token.")
+            return Reply.of(problems.respond(refusal))
+    return Reply(200, [("Content-Type", CONTENT_TYPE_LATEST)], metrics.exposition(_find_trouble(heartbeat)))
+
+
+def _find_trouble(heartbeat: Heartbeat) -> Trouble | None:
+    if heartbeat.trouble:
+        return heartbeat.trouble
+    if time.monotonic() - heartbeat.beat_at > LONGEST_STALL.total_seconds():
+        return NOT_WRITING
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error as error:
-        return Reply.of(problems.respond(problems.database_is_down(error)))
-    finally:
-        close_old_connections()
-    return OK
+        return diagnose(error) or NOT_WRITING
+    return None
 
 
-def exposition(authorization: str) -> Reply:
-    if settings.METRICS_TOKEN or settings.PUBLIC_URL:
-        expected = f"Bearer {settings.METRICS_TOKEN}"
-        if not (settings.METRICS_TOKEN and secrets.compare_digest(authorization.encode(), expected.encode())):
-            refusal = Refusal("unauthenticated", "Send DOMINOES_METRICS_TOKEN as a bearer token.")
-            return Reply.of(problems.respond(refusal))
-    try:
-        return Reply(200, [("Content-Type", CONTENT_TYPE_LATEST)], metrics.exposition())
-    finally:
-        close_old_connections()
+ROUTES = {"/healthz": readiness, "/healthz/": readiness, "/metrics": exposition}

@@ -4,9 +4,6 @@ import logging
 import socket
 
 from django.conf import settings
-from django.utils import timezone
-
-from dominoes_service.gate.witness import Witness
 
 logger = logging.getLogger(__name__)
 
@@ -14,16 +11,13 @@ PATIENCE_SECONDS = 0.5
 
 
 class ProxyWatch:
-    def __init__(self, witness: Witness) -> None:
-        self._witness = witness
-        self._looked_at = timezone.now()
+    def __init__(self) -> None:
         self._was_down = False
 
-    def look(self) -> None:
-        """Before each heartbeat, so that none vouches for a time in which the proxy was down."""
+    def has_been_down(self) -> bool:
+        """At any time since it was last asked, as far as can be told."""
         if settings.PROXY_ADDRESS is None:
-            return
-        since, self._looked_at = self._looked_at, timezone.now()
+            return False
         was_down, self._was_down = self._was_down, False
         try:
             socket.create_connection(settings.PROXY_ADDRESS, PATIENCE_SECONDS).close()
@@ -31,5 +25,4 @@ class ProxyWatch:
             if not was_down:
                 logger.warning("The proxy is not answering, so the clocks stand still: %s", error)
             self._was_down = True
-        if was_down or self._was_down:
-            self._witness.disrupt(since)
+        return was_down or self._was_down

@@ -2,35 +2,32 @@
 
 A change made in this process wakes them directly, and one made elsewhere through a Redis channel. Either can
 be lost: Redis may be away, or the sender may die just after its commit. So the process also asks the
-database what changed, once a second, or ten times a second while it has no subscription.
+database what changed, often enough that the shortest clock cannot run out before its turn is delivered.
 """
 
 import logging
-import time
 from datetime import timedelta
 
 import redis
 from django.conf import settings
 
 from dominoes_service.gate.heartbeat import Heartbeat
-from dominoes_service.gate.witness import Witness
 from dominoes_service.parking import ParkedPolls
 from games import notify
 from games.queries.changes import ChangeFinder
 
 logger = logging.getLogger(__name__)
 
-LOOK_SECONDS = 1.0
-LOOK_SECONDS_WITHOUT_REDIS = 0.1
-STANDSTILL = timedelta(seconds=0.3)
+LOOK_SECONDS = 0.15
+# A game whose wake-up was lost stands still, so the newest changes can wait for the next look.
+STANDSTILL = timedelta(seconds=0.1)
 QUIET_REDIS_SECONDS = 2.0
 
 
 class WakeSubscriber:
-    def __init__(self, parked: ParkedPolls, witness: Witness, heartbeat: Heartbeat) -> None:
-        self._parked, self._witness, self._heartbeat = parked, witness, heartbeat
+    def __init__(self, parked: ParkedPolls, heartbeat: Heartbeat) -> None:
+        self._parked, self._heartbeat = parked, heartbeat
         self._changes = ChangeFinder()
-        self._looked_at = self._deaf_at = 0.0
         self._is_subscribed = self._has_tried_redis = False
 
     def start(self) -> None:
@@ -38,16 +35,12 @@ class WakeSubscriber:
         if settings.REDIS_URL:
             self._heartbeat.repeat("subscription", self._subscribe, 0.25)
         if settings.FIND_LOST_WAKE_UPS:
-            self._heartbeat.repeat("lost-wake-ups", self._look_for_changes, LOOK_SECONDS_WITHOUT_REDIS)
+            self._heartbeat.repeat("lost-wake-ups", self._look_for_changes, LOOK_SECONDS)
 
     def _look_for_changes(self) -> None:
-        if settings.REDIS_URL and not self._is_subscribed:
-            self._deaf_at = time.monotonic()
-        # Senders leave Redis alone for a moment after it is back.
-        is_deaf = time.monotonic() < self._deaf_at + 2 * notify.REST_SECONDS
-        if is_deaf or time.monotonic() > self._looked_at + LOOK_SECONDS:
-            self._looked_at = time.monotonic()
-            self._parked.wake(self._changes.topics_since_last_look(timedelta(0) if is_deaf else STANDSTILL))
+        self._parked.wake(
+            self._changes.topics_since_last_look(STANDSTILL if self._is_subscribed else timedelta(0))
+        )
 
     def _subscribe(self) -> None:
         try:
@@ -57,10 +50,7 @@ class WakeSubscriber:
         except redis.RedisError as error:
             if self._is_subscribed or not self._has_tried_redis:
                 logger.warning("Redis is not answering, so polls wake more slowly: %s", error)
-        self._has_tried_redis = True
-        if self._is_subscribed:
-            self._is_subscribed = False
-            self._witness.disrupt()
+        self._has_tried_redis, self._is_subscribed = True, False
 
     def _relay(self, subscription: redis.client.PubSub) -> None:
         """Until the process stops, or Redis does not even answer a ping."""

@@ -21,6 +21,8 @@ def prepare(say: Callable[[str], object]) -> None:
         # Several hosts may start at once, and only one may migrate at a time.
         with single_flight("prepare") as held:
             if held:
+                if connection.vendor == "postgresql":  # A migration may have to wait for a running service.
+                    connection.cursor().execute("SET lock_timeout = 0")
                 call_command("migrate", verbosity=0, interactive=False)
                 create_house_bots()
                 create_default_ladders()

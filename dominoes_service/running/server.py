@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -60,6 +61,9 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         gc.freeze()  # What is loaded by now stays, so collections need not walk it.
         gc.set_threshold(20_000)
+        sys.setswitchinterval(
+            0.001
+        )  # A move needs the interpreter back after each round trip, and pages hold it.
         if self.started:
             self._on_ready()
 

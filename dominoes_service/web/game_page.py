@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from django.utils import timezone
-
 from dominoes_kit import engine
 from dominoes_service.web import wording
 from dominoes_service.web.frames import START, Frame, Moment, latest_moment
 from games.models import Game, Seat
+from games.queries.clocks import Clocks
 
 MOVE_SECONDS = 0.7
 RESULT_SECONDS = 6
@@ -84,9 +83,9 @@ class GamePage:
     def is_final(self) -> bool:
         return self.frame.is_latest and self.game.is_over
 
-    @property
+    @cached_property
     def time_left(self) -> float | None:
-        return self.game.time_left(timezone.now()) if self.frame.is_latest else None
+        return Clocks([self.game]).time_left(self.game) if self.frame.is_latest else None
 
     @property
     def last_move_told(self) -> str:
@@ -150,7 +149,7 @@ class GamePage:
 
     def _time_to_spare(self) -> float:
         game, seat = self.game, self.seats[0]
-        time_left = game.time_left(timezone.now()) if game.to_move == seat.seat.number else None
+        time_left = Clocks([game]).time_left(game) if game.to_move == seat.seat.number else None
         used = 0 if time_left is None else max(0, seat.allowance - time_left)
         return SHARE_OF_TURN * game.turn_seconds - used
 

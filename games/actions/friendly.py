@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from accounts import limits
 from accounts.actions import refuse_banned
@@ -14,6 +13,7 @@ from accounts.queries import why_unavailable
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
+from games import service_clock
 from games.actions.capacity import claim_room
 from games.actions.seating import add_games, draft_game
 from games.models import Game
@@ -75,8 +75,8 @@ def _check_limits(caller: Player, listed: Sequence[Player | None], seated: Colle
     players = [player for player in listed if player]
     if len(players) < len(listed) or any(player.pk not in seated for player in players):
         lapses = list(live.filter(status=Game.Status.WAITING).values_list("deadline", flat=True))
-        first = min(filter(None, lapses), default=timezone.now())
-        limits.WAITING_GAMES.check(len(lapses), frees_in=(first - timezone.now()).total_seconds() + 1)
+        first = min(filter(None, lapses), default=service_clock.now())
+        limits.WAITING_GAMES.check(len(lapses), frees_in=(first - service_clock.now()).total_seconds() + 1)
     if all(player.kind != Player.Kind.BOT for player in players):
         limits.BOTLESS_GAMES.check(live.exclude(seats__kind=Player.Kind.BOT).count())
     if any(player.name in {HOUSE_PREFIX + name for name in SEARCHERS} for player in players):

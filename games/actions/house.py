@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts import limits
 from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
+from games import service_clock
 from games.actions.playing import Attempt, play
 from games.actions.sweep import LEASE, unleased
 from games.models import Game
@@ -33,12 +34,12 @@ def take_turn(public_id: str, turn: int, decide: Decide = decide) -> float:
     if game.duty not in (Game.Duty.HOUSE, Game.Duty.SEARCH) or seat.player_id is None:
         return 0.0
     decision = decide(seat.name.removeprefix(HOUSE_PREFIX), engine.view(game.state, seat.number))
-    play(seat.player_id, [Attempt(public_id, turn, decision.move)], timezone.now())
+    play(seat.player_id, [Attempt(public_id, turn, decision.move)], service_clock.now())
     return decision.cpu_seconds
 
 
 def awaiting_search() -> QuerySet[Game]:
-    return unleased(timezone.now()).filter(duty=Game.Duty.SEARCH)
+    return unleased(service_clock.now()).filter(duty=Game.Duty.SEARCH)
 
 
 def search_next(decide: Decide = decide) -> bool:
@@ -51,7 +52,8 @@ def search_next(decide: Decide = decide) -> bool:
             return False
         public_id, turn, account = claimed
         put_off_until = limits.THINKING.spent_until(account, times=OVERDRAFT) if account else None
-        Game.objects.filter(public_id=public_id).update(leased_until=put_off_until or timezone.now() + LEASE)
+        lease = put_off_until - timezone.now() if put_off_until else LEASE
+        Game.objects.filter(public_id=public_id).update(leased_until=service_clock.now() + lease)
     if put_off_until is None:
         seconds = take_turn(public_id, turn, decide)
         if account:

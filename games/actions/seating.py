@@ -8,12 +8,12 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 
 from accounts.actions import lock_players
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
+from games import service_clock
 from games.actions.capacity import claim_room
 from games.actions.transaction import GameTransaction, locked_games
 from games.clocks import BOT_CLOCK, PERSON_CLOCK
@@ -39,7 +39,7 @@ def draft_game(
         seed=seed.hex(),
         commitment=engine.commitment(seed),
         asked_clock=dict(clock or {}),
-        deadline=timezone.now() + WAIT_FOR_PLAYERS,
+        deadline=service_clock.now() + WAIT_FOR_PLAYERS,
         **fields,
     )
     seats = [Seat(game=game, listed=n, number=n, side=rules.side_of(n)) for n in range(len(listed))]

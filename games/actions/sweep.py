@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
+from games import service_clock
 from games.actions.transaction import TASK_BY_DUTY, locked_games
 from games.models import Game
-from games.queries.uptime import settled_at
+from games.queries.clocks import Clocks, watermark
 
 LEASE = timedelta(seconds=5)
 MOST_IN_A_SWEEP = 500
@@ -21,9 +21,9 @@ def unleased(now: datetime) -> QuerySet[Game]:
 
 def claim_due() -> list[tuple[str, str, int]]:
     """Lease the games that need a worker, and give the task, the game and the turn for each."""
-    now = timezone.now()
+    now = service_clock.now()
     due = Q(duty__in=TASK_BY_DUTY)
-    if settled := settled_at():
+    if settled := watermark():
         due |= Q(duty="", deadline__lte=settled)
     waiting = unleased(now).filter(due)
     if not waiting.exists():
@@ -36,13 +36,15 @@ def claim_due() -> list[tuple[str, str, int]]:
 
 
 def time_out(public_id: str, turn: int) -> None:
-    """Does nothing if the turn has moved on, or if an outage has moved its deadline."""
+    """Does nothing if the turn has moved on. One that lost time has put off is leased until it is due."""
     with locked_games(public_id) as txn:
         game = txn.game(public_id)
-        settled = settled_at()
-        if game.turn != turn or game.duty or not (game.deadline and settled and game.deadline <= settled):
+        if game.turn != turn or game.duty or game.is_over:
             return
-        if game.to_move is None:
+        settled, deadline = watermark(game.mover_id), Clocks([game]).deadline(game)
+        if settled is None or deadline > settled:
+            Game.objects.filter(pk=game.pk).update(leased_until=deadline)
+        elif game.to_move is None:
             txn.finish(game, None)
         else:
             txn.time_out(game, game.seating[game.to_move])

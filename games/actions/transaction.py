@@ -17,10 +17,12 @@ from accounts.names import HOUSE_PREFIX
 from dominoes_base import sql
 from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
-from games import notify
+from games import notify, service_clock
+from games.actions.lost_time import record_losses
 from games.models import Game, Hand, Move, Seat
 from games.queries.loading import lock_games, no_such_game
 from games.signals import game_ended
+from games.timekeeping import SHORTEST_STALL, Loss
 
 # A longer run of automatic moves goes on in a worker, not under a request's lock.
 AUTOMATIC_RUN = 24
@@ -31,7 +33,8 @@ TASK_BY_DUTY: dict[str, str] = {
     Game.Duty.HOUSE: "games.house_turn",
 }
 
-_TURN_FIELDS = ("turn", "position", "to_move", "deadline", "duty", "leased_until", "changed_at")
+_CLOCK_FIELDS = ("deadline", "clock_from", "leased_until")
+_TURN_FIELDS = ("turn", "position", "to_move", *_CLOCK_FIELDS, "duty", "changed_at")
 _STATUS_FIELDS = ("status", "result", "started_at", "finished_at")
 _FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit")
 _SEAT_FIELDS = ("bank", "strikes", *_FORFEIT_FIELDS, "score", "rank", "ended_at", "news")
@@ -42,7 +45,7 @@ class GameTransaction:
 
     def __init__(self, games: Collection[Game]) -> None:
         self.games = {game.public_id: game for game in games}
-        self.now = timezone.now()
+        self.now, self._clock_now = timezone.now(), service_clock.now()
         self.moves: dict[tuple[int, int], Move] = {}
         self._status_before = {game.pk: game.status for game in games}
         self._changed: dict[int, Game] = {}
@@ -91,9 +94,10 @@ class GameTransaction:
             return
         seat = game.seating[game.state.to_move]
         game.to_move = seat.number
-        game.deadline = self.now + timedelta(seconds=game.turn_seconds + seat.bank)
+        game.clock_from = self._clock_now
+        game.deadline = self._clock_now + timedelta(seconds=game.turn_seconds + seat.bank)
         game.duty = _duty_to(seat) if move is None else Game.Duty.AUTOMATIC
-        game.leased_until = self.now + FIRST_LEASE if game.duty in TASK_BY_DUTY else None
+        game.leased_until = self._clock_now + FIRST_LEASE if game.duty in TASK_BY_DUTY else None
         self.touch(game)
 
     def time_out(self, game: Game, seat: Seat) -> None:
@@ -121,7 +125,7 @@ class GameTransaction:
         """With no result, the game is aborted."""
         game.status = Game.Status.FINISHED if result else Game.Status.ABORTED
         game.result = engine.game_result_to_json(result) if result else None
-        game.to_move = game.deadline = game.leased_until = None
+        game.to_move = game.deadline = game.clock_from = game.leased_until = None
         game.duty, game.finished_at = Game.Duty.NONE, self.now
         for seat in game.seating:
             seat.ended_at, seat.news = self.now, seat.taken and seat.kind != Player.Kind.HOUSE
@@ -145,7 +149,15 @@ class GameTransaction:
             sql.bulk_update(Game, begun_or_ended, _TURN_FIELDS + _STATUS_FIELDS),
         )
         if games:
+            transaction.on_commit(self._give_back_slow_commit, robust=True)
             transaction.on_commit(lambda: _announce(games), robust=True)
+
+    def _give_back_slow_commit(self) -> None:
+        """The clocks that this started have been running on turns that nobody could see."""
+        if (now := service_clock.now()) - self._clock_now >= SHORTEST_STALL:
+            started = [game for game in self._changed.values() if game.clock_from == self._clock_now]
+            players = {game.mover_id for game in started if not game.duty}
+            record_losses([Loss(self._clock_now, now, player_id=player) for player in players])
 
     def _has_new_status(self, game: Game) -> bool:
         return game.status != self._status_before[game.pk]
@@ -162,10 +174,10 @@ class GameTransaction:
 
 
 @contextmanager
-def locked_games(*public_ids: str) -> Iterator[GameTransaction]:
-    """Lock these games, and commit what the block does to them."""
+def locked_games(*public_ids: str, wait: bool = True) -> Iterator[GameTransaction]:
+    """Lock these games, or without `wait` those that are free, and commit what the block does to them."""
     with transaction.atomic():
-        txn = GameTransaction(lock_games(public_ids))
+        txn = GameTransaction(lock_games(public_ids, wait))
         yield txn
         txn.write()
 

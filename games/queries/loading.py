@@ -51,9 +51,9 @@ def games_by_id(ids: Collection[int]) -> list[Game]:
     return _seated(sql.read(_BY_ID, list(ids))) if ids else []
 
 
-def lock_games(public_ids: Collection[str]) -> list[Game]:
-    """In order of id, so that two batches over the same games cannot deadlock."""
-    found = sql.read(_LOCKED, list(public_ids))
+def lock_games(public_ids: Collection[str], wait: bool = True) -> list[Game]:
+    """In order of id, so that nobody deadlocks. Without `wait`, those that are locked are left out."""
+    found = sql.read(_LOCKED if wait else _LOCKED + "{nowait}", list(public_ids))
     games = _seated(found)
     # After a wait for a lock, PostgreSQL reads the game afresh but not what is joined to it.
     overtaken = {row[0] for row in found if not row[-1]}

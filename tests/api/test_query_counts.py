@@ -26,8 +26,8 @@ def at_the_start_of_hand(number, duel):
 @pytest.mark.parametrize("hand", [1, 12])
 def test_a_move_and_an_inbox_cost_the_same_however_long_the_game(ada, bob, hand):
     duel = at_the_start_of_hand(hand, Duel(ada, bob, options=LONG))
-    assert statements(duel.mover, "GET", "/turns") == 4
-    assert statements(duel.mover, "POST", duel.moves, duel.next_move()) == 2 + writes()
+    assert statements(duel.mover, "GET", "/turns") == 5
+    assert statements(duel.mover, "POST", duel.moves, duel.next_move()) == 3 + writes()
 
 
 @pytest.mark.parametrize("games", [1, 15])
@@ -36,5 +36,5 @@ def test_a_batch_and_a_page_cost_the_same_however_many_games(ada, bob, games):
     for duel in duels:
         if duel.mover is bob:
             duel.step()
-    assert statements(ada, "GET", "/games") == 3
+    assert statements(ada, "GET", "/games") == 4
     assert statements(ada, "POST", "/turns", {"moves": [duel.next_move() for duel in duels]}) == 4 + writes()

@@ -1,11 +1,10 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from dominoes_base.refusals import Refusal
 from dominoes_kit.records import check_record
-from games import actions
+from games import actions, service_clock
 from games.actions.sweep import claim_due, time_out
 from games.models import Game, Move
 from tests.support.playing import (
@@ -31,7 +30,7 @@ def test_the_bank_pays_only_for_time_past_the_turn(duel, time_left, bank):
     move_arriving(duel, time_left)
     assert duel.game.seating[seat].bank == bank
     duel.step()
-    assert (duel.game.deadline - duel.game.changed_at).total_seconds() == 10 + bank
+    assert (duel.game.deadline - duel.game.clock_from).total_seconds() == 10 + bank
 
 
 def test_a_timeout_is_a_strike_and_a_legal_move(duel):
@@ -93,7 +92,7 @@ def test_a_timeout_whose_task_was_lost_is_claimed_again_after_its_lease(duel):
     set_time_left(duel.id, -1)
     service_is_up()
     claimed = claim_due()
-    Game.objects.update(leased_until=timezone.now())
+    Game.objects.update(leased_until=service_clock.now())
     assert claim_due() == claimed != []
 
 

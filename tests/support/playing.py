@@ -8,12 +8,11 @@ from threading import Barrier
 
 from celery import current_app
 from django.db import connection
-from django.utils import timezone
 
 import games.tasks  # noqa: F401  Registers the tasks.
 from dominoes_kit import engine
 from dominoes_kit.bots import BOTS
-from games import actions
+from games import actions, service_clock
 from games.actions import house
 from games.actions.sweep import claim_due
 from games.models import Game, Heartbeat
@@ -23,14 +22,12 @@ from games.thinking import Decision
 
 def service_is_up():
     """Deadlines up to now may be judged."""
-    now = timezone.now()
-    Heartbeat.objects.update_or_create(
-        process="test", defaults={"beat_at": now, "settled_at": now, "recovered_at": now - timedelta(days=9)}
-    )
+    now = service_clock.now()
+    Heartbeat.objects.update_or_create(process="test", defaults={"beat_at": now, "settled_at": now})
 
 
 def set_time_left(public_id, seconds):
-    Game.objects.filter(public_id=public_id).update(deadline=timezone.now() + timedelta(seconds=seconds))
+    Game.objects.filter(public_id=public_id).update(deadline=service_clock.now() + timedelta(seconds=seconds))
 
 
 def sweep():
@@ -58,7 +55,7 @@ def play_first_move(public_id):
     """For whoever is to move."""
     game = get_game(public_id)
     attempt = actions.Attempt(public_id, game.turn, str(engine.legal_moves(game.state)[0]))
-    (played,) = actions.play(game.seating[game.to_move].player_id, [attempt], timezone.now())
+    (played,) = actions.play(game.seating[game.to_move].player_id, [attempt], service_clock.now())
     return played.game
 
 

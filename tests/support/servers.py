@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -58,6 +58,23 @@ def kill_family(process):
     wait_until(lambda: not any(map(is_alive, family)))
 
 
+@contextmanager
+def frozen(*processes):
+    """As when a machine hangs: connections stay open, and nothing answers."""
+    family = [member for process in processes for member in family_of(process.pid)]
+
+    def signal_all(number):
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.send_signal(number)
+
+    signal_all(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        signal_all(signal.SIGCONT)
+
+
 def postgres_program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name))
     return shutil.which(name, path=os.pathsep.join([*map(str, reversed(debian)), os.environ["PATH"]]))
@@ -105,6 +122,19 @@ class Postgres:
 
     def kill(self):
         kill_family(self.process)
+
+    @contextmanager
+    def read_only(self):
+        """As after a failover to a standby. The sessions that begin meanwhile stay read-only."""
+        with psycopg.connect(self.url("template1"), autocommit=True) as database:
+            database.execute("ALTER DATABASE postgres SET default_transaction_read_only = on")
+            try:
+                database.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'postgres'"
+                )
+                yield
+            finally:
+                database.execute("ALTER DATABASE postgres RESET default_transaction_read_only")
 
     def log(self):
         return (self.folder / "log").read_text()

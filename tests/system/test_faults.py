@@ -6,31 +6,26 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
-from datetime import timedelta
 
 import psutil
 import pytest
-from django.db import IntegrityError, connection, transaction
-from django.utils import timezone
+from django.db import IntegrityError, transaction
 
 from dominoes_service.logs import LineFormatter
 from games import notify, tasks
-from games.actions.outages import beat
-from games.models import Game, Heartbeat
-from games.queries.uptime import settled_at
+from games.models import Game
 from tests.support.chaos import audit
 from tests.support.chaos.bots import acknowledged_by, playing
 from tests.support.needs import need_postgres_and_redis
-from tests.support.playing import Duel, service_is_up, set_time_left
+from tests.support.playing import service_is_up, set_time_left
+from tests.support.rivals import ONE_HAND, due_move, finished, rivals
 from tests.support.servers import family_of, is_alive, wait_until
 from tests.support.service import embedded_service, full_service
-
-ONE_HAND = {"variant": "draw", "options": {"max_hands": 1}}
 
 
 @pytest.fixture(scope="module")
 def embedded():
-    with embedded_service(DOMINOES_MAX_QUEUED_REQUESTS="2") as service:
+    with embedded_service(DOMINOES_MAX_QUEUED_REQUESTS="10") as service:
         yield service
 
 
@@ -63,19 +58,6 @@ def down(server):
         server.start()
 
 
-def rivals(service, **settings):
-    """Two bots, and a game between them."""
-    owner = service.account()
-    bots = [service.bot(owner=owner) for _ in range(2)]
-    return bots, owner.call("POST", "/games", {"players": [bot.name for bot in bots], **ONE_HAND, **settings})
-
-
-def due_move(bots, game):
-    bot = bots[game["view"]["to_move"]]
-    (turn,) = bot.call("GET", "/turns")["turns"]
-    return bot, {"turn": turn["turn"], "move": turn["view"]["legal_moves"][0]}
-
-
 def probe(service, path):
     return service.client().get(service.url + path)
 
@@ -85,12 +67,6 @@ def wait_for_both_workers(redis):
         return sum(client["cmd"] == "brpop" for client in redis.client.client_list())
 
     wait_until(lambda: asking() == 2, what="both workers to ask for work")
-
-
-def finished(service, game):
-    path = f"/games/{game['id']}"
-    wait_until(lambda: service.client().get(path).json().get("status") == "finished", 120, what=path)
-    return service.client().call("GET", f"{path}/record")
 
 
 def test_kill_9_of_the_embedded_service_loses_no_move_and_strikes_nobody(embedded):
@@ -114,21 +90,24 @@ def test_kill_9_of_the_embedded_service_loses_no_move_and_strikes_nobody(embedde
     assert [bot.complaints for bot in bots] == [[], []]
 
 
-def test_overload_is_refused_without_waiting_and_charged_to_no_clock(embedded):
-    bots, game = rivals(embedded, clock={"turn": 10, "bank": 0})
-    bot, move = due_move(bots, game)
+def test_overload_is_refused_without_waiting_to_whoever_causes_it_and_charged_to_no_clock(embedded):
+    (bots, game), (others, other_game) = (rivals(embedded, clock={"turn": 30, "bank": 0}) for _ in range(2))
+    (bot, move), (other, other_move) = due_move(bots, game), due_move(others, other_game)
     path = f"/games/{game['id']}/moves"
-    with ThreadPoolExecutor(12) as pool:
+    with ThreadPoolExecutor(13) as pool:
         with closing(sqlite3.connect(embedded.folder / "data" / "dominoes.sqlite3", timeout=30)) as database:
-            database.execute("BEGIN IMMEDIATE")  # Three moves now stall on threads, and two in the queue.
+            database.execute("BEGIN IMMEDIATE")  # One caller may now fill half the queue.
             sent = [pool.submit(bot.post, path, json=move) for _ in range(12)]
             answered = as_completed(sent, timeout=15)
             shed = [next(answered).result() for _ in range(7)]
+            bystander = pool.submit(other.post, f"/games/{other_game['id']}/moves", json=other_move)
         statuses = sorted(each.result().status_code for each in sent)
 
     assert {(reply.json()["code"], reply.headers["Retry-After"]) for reply in shed} == {("unavailable", "1")}
-    assert statuses == [200] * 5 + [503] * 7
-    wait_until(lambda: bot.call("GET", f"/games/{game['id']}")["time_left"] > 10, what="the time given back")
+    assert (statuses, bystander.result().status_code) == ([200] * 5 + [503] * 7, 200)
+    with closing(sqlite3.connect(embedded.folder / "data" / "dominoes.sqlite3")) as database:
+        losers = "SELECT DISTINCT name FROM games_losttime JOIN accounts_player p ON p.id = player_id"
+        assert (bot.name,) in database.execute(losers).fetchall()
 
 
 def test_with_redis_down_polls_wake_house_bots_move_and_the_silent_are_struck(full):
@@ -196,6 +175,24 @@ def test_with_postgresql_down_the_answer_is_503_and_the_service_recovers_by_itse
     assert finished(full, house)["result"]["ending"] != "forfeit"
 
 
+def test_a_read_only_database_is_named_as_that_and_the_service_recovers_by_itself(full):
+    bots, game = rivals(full, clock={"turn": 5, "bank": 0})
+    bot, move = due_move(bots, game)
+    path = f"/games/{game['id']}/moves"
+
+    with full.postgres.read_only():
+        wait_until(lambda: bot.post(path, json=move).json().get("cause") == "read_only")
+        wait_until(lambda: probe(full, "/healthz").json().get("cause") == "read_only")
+        wait_until(lambda: 'dominoes_unready{cause="read_only"} 1' in probe(full, "/metrics").text)
+
+    wait_until(lambda: probe(full, "/healthz").status_code == 200)
+    assert wait_until(lambda: bot.post(path, json=move).json().get("turn")) > move["turn"]
+    house = bot.call("POST", "/games", {"players": ["house-expert", "house-greedy"], **ONE_HAND})
+    assert finished(full, house)["result"]["ending"] != "forfeit"
+    _, silent = rivals(full, clock={"turn": 0.5, "bank": 0, "strikes": 1})
+    assert finished(full, silent)["result"]["ending"] == "forfeit"
+
+
 def test_up_replaces_a_child_that_dies_and_leaves_none_behind_after_kill_9(full):
     def beats():
         return [
@@ -229,27 +226,6 @@ def test_one_game_that_raises_does_not_stop_the_sweep(new_bot, monkeypatch, capl
 
     assert sum(seat["strikes"] for seat in bot.call("GET", f"/games/{sound}")["seats"]) == 1
     assert broken in caplog.text
-
-
-@pytest.mark.postgres
-def test_the_clocks_stand_still_for_as_long_as_an_api_process_hangs(transactional_db, new_bot):
-    with ThreadPoolExecutor(1) as other_process:
-        other_process.submit(lambda: beat("hangs", timezone.now())).result()
-        beat("runs", timezone.now())
-        hung_at = timezone.now() - timedelta(seconds=30)
-        Heartbeat.objects.filter(process="hangs").update(beat_at=hung_at, settled_at=hung_at)
-        beat("runs", timezone.now())
-        # This turn begins after the hang was first seen, and its bot's poll may be parked there.
-        game = Duel(new_bot("ada"), new_bot("bob"), clock={"turn": 1, "bank": 0})
-        Heartbeat.objects.update(recovered_at=timezone.now() - timedelta(seconds=2))
-
-        beat("runs", timezone.now())
-
-        assert settled_at() == hung_at
-        assert game.game.time_left(timezone.now()) > 10
-        other_process.submit(lambda: connection.close()).result()
-    wait_until(lambda: beat("runs", timezone.now()) == [], what="the dead process to be forgotten")
-    assert settled_at() > hung_at
 
 
 @pytest.mark.postgres

@@ -1,14 +1,12 @@
 """Long polls, limits and workers, in real processes: embedded, and on PostgreSQL and Redis."""
 
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 import pytest
 
 from dominoes_kit.records import check_record
-from dominoes_service.api.auth import KEY_TRUSTED_SECONDS
 from tests.support.servers import wait_until
 
 # Longer than a test may take, were it not for the wake-up: `result` gives up first.
@@ -46,6 +44,8 @@ def start_game(running):
     bots = [running.bot(owner=owner) for _ in range(2)]
     body = {"variant": "block", "players": [bot.name for bot in bots], "auto": False, "clock": SLOW}
     game = owner.call("POST", "/games", body)
+    for bot in bots:
+        bot.owner = owner
     return game, bots[game["view"]["to_move"]], bots[1 - game["view"]["to_move"]]
 
 
@@ -129,15 +129,12 @@ def test_a_body_past_the_limit_is_refused_before_it_has_all_been_sent(service, s
         assert connection.makefile("rb").readline().startswith(b"HTTP/1.1 413")
 
 
-def test_a_key_that_is_revoked_while_its_poll_waits_is_shown_nothing(service, park):
-    owner = service.account()
-    bot = service.bot(owner=owner)
-    inbox = park(bot.get, "/turns", params={"wait": WAIT})
-    time.sleep(KEY_TRUSTED_SECONDS)
-    (key,) = owner.call("GET", f"/bots/{bot.name}/keys")["results"]
-    owner.call("DELETE", f"/bots/{bot.name}/keys/{key['id']}")
-    owner.call("POST", "/games", {"variant": "block", "players": [bot.name, "house-random"]})
-    assert inbox.result(PATIENCE).status_code == 401
+def test_revoking_a_key_ends_its_polls(running, park):
+    game, _, bot = start_game(running)
+    polls = [park(bot.get, path, params={"wait": WAIT}) for path in ("/turns", f"/games/{game['id']}")]
+    (key,) = bot.owner.call("GET", f"/bots/{bot.name}/keys")["results"]
+    bot.owner.call("DELETE", f"/bots/{bot.name}/keys/{key['id']}")
+    assert [poll.result(PATIENCE).status_code for poll in polls] == [401, 401]
 
 
 @pytest.mark.parametrize("parameter", ["charset*=bad''x", "charset=hex", "boundary=x; charset=rot13"])

@@ -3,10 +3,14 @@ import re
 import pytest
 
 from accounts.actions import set_banned
-from accounts.queries import get_player, player_with_key
+from accounts.queries import get_player, key_digest, key_holders
 from tests.support.api import make_bot
 from tests.support.service import PASSWORD
 from tests.web.visiting import Visitor
+
+
+def player_with_key(key):
+    return key_holders([key_digest(key)]).get(key_digest(key))
 
 
 def key_on(page):

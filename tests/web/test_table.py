@@ -3,12 +3,11 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from dominoes_kit import engine
 from dominoes_service.web import frames
 from dominoes_service.web.drawing.tiles import spoken
-from games import actions
+from games import actions, service_clock
 from games.queries import get_game
 from tests.support.playing import play_first_move, play_out
 from tests.web.visiting import Visitor, seat
@@ -90,7 +89,7 @@ def test_showing_a_player_what_they_missed_takes_a_quarter_of_their_turn_at_most
     while (game := play_first_move(game_id)).state.hand_number == 1:
         pass
     start = now = game.deadline - timedelta(seconds=game.turn_seconds + game.bank_seconds)
-    monkeypatch.setattr(timezone, "now", lambda: now)
+    monkeypatch.setattr(service_clock, "now", lambda: now)
     page = people[game.to_move].get(f"/games/{game_id}/frame?watch=1")
     while "data-linger" in (frame := page.element("frame")):
         assert not page.values("data-move")

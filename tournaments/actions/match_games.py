@@ -6,7 +6,7 @@ from contextlib import suppress
 from accounts.queries import get_player
 from dominoes_base.refusals import Refusal
 from games.actions import arrange_game
-from games.queries.uptime import settled_at
+from games.queries.clocks import watermark
 from tournaments import matches
 from tournaments.actions.locking import locked
 from tournaments.actions.settling import forfeit, settle
@@ -67,7 +67,7 @@ def _start_game(tournament: Tournament, match: Match) -> None:
 
 def _wait_for_room(tournament: Tournament, match: Match, without_room: Collection[Place]) -> None:
     # This clock stands still while the service cannot take the moves that would make room.
-    now, before = settled_at(), match.wait_counted_at
+    now, before = watermark(), match.wait_counted_at
     match.wait_counted_at = now
     match.save(update_fields=["wait_counted_at"])
     step = (now - before).total_seconds() if now and before else 0

@@ -1,7 +1,6 @@
 """What admins do to keep the ladders honest."""
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
@@ -28,7 +27,7 @@ class Void(APIView):
     )
     def post(self, request: Request, id: str) -> Response:
         actions.void_game(get_game(id), **read_body(serializers.VoidReason, request))
-        return Response(game_document(get_game(id), None, timezone.now()))
+        return Response(game_document(get_game(id), None))
 
     @extend_schema(summary="Count a voided game again (admin)", responses={204: None})
     def delete(self, request: Request, id: str) -> Response:

@@ -1,11 +1,9 @@
 """The service as separate processes on throwaway servers, any of which can be killed or frozen."""
 
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
-import psutil
-
-from tests.support.servers import Postgres, Redis, family_of, free_port, kill_family
+from tests.support.servers import Postgres, Redis, free_port, frozen, kill_family
 from tests.support.service import Service
 
 APIS = ("api-1", "api-2")
@@ -55,20 +53,8 @@ class Cluster:
         finally:
             self.start(*names)
 
-    @contextmanager
     def frozen(self, *names):
-        """As when a machine hangs: its connections stay open, and nothing answers."""
-        self._signal(names, psutil.Process.suspend)
-        try:
-            yield
-        finally:
-            self._signal(names, psutil.Process.resume)
-
-    def _signal(self, names, send):
-        for name in names:
-            for process in family_of(self.parts[name].process.pid):
-                with suppress(psutil.NoSuchProcess):
-                    send(process)
+        return frozen(*(self.parts[name].process for name in names))
 
 
 @contextmanager

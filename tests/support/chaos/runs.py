@@ -1,8 +1,10 @@
 """Faults, one after another, while bots play a ladder and tournaments."""
 
 import random
+import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -31,17 +33,39 @@ def _flushed(cluster):
     yield
 
 
+@contextmanager
+def _stalling(cluster):
+    """One part after another, each for a moment."""
+    rng, is_over = random.Random(0), threading.Event()
+
+    def stall():
+        while not is_over.wait(rng.uniform(0.05, 0.3)):
+            with cluster.frozen(rng.choice(list(cluster.parts))):
+                time.sleep(rng.uniform(0.1, 0.9))
+
+    with ThreadPoolExecutor(1) as pool:
+        stalls = pool.submit(stall)
+        try:
+            yield
+        finally:
+            is_over.set()
+    stalls.result()
+
+
 EVERY_API = "both API processes killed"
 KILLS = {
     "one API process killed": lambda cluster: cluster.killed(APIS[0]),
     "Redis killed": lambda cluster: cluster.killed("redis"),
     "PostgreSQL killed": lambda cluster: cluster.killed("postgres"),
     EVERY_API: lambda cluster: cluster.killed(*APIS),
+    "PostgreSQL read-only": lambda cluster: cluster.postgres.read_only(),
+    "everything frozen": lambda cluster: cluster.frozen(*cluster.own_parts),
     "Redis flushed": _flushed,
     "beat killed": lambda cluster: cluster.killed("beat"),
     "both workers killed": lambda cluster: cluster.killed(*WORKERS),
 }
 FAULTS = KILLS | {
+    "short stalls": _stalling,
     "nothing": lambda cluster: cluster.killed(),
     "one API process frozen": lambda cluster: cluster.frozen(APIS[1]),
     "both workers frozen": lambda cluster: cluster.frozen(*WORKERS),
