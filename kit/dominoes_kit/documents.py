@@ -6,11 +6,14 @@ Each is built from what its reader may know, never by taking secrets out.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from dominoes_kit import engine
+from dominoes_kit.engine.inference import known_absent
 
 RECORD_FORMAT = 1
+LONGEST_NOTE = 200
 
 Document = dict[str, Any]
 
@@ -57,12 +60,28 @@ class GameSummary:
         return {**vars(self), "seats": list(map(vars, self.seats)), **more}
 
 
-def game_json(game: GameSummary, state: engine.State | None, seat: int | None) -> Document:
+def game_json(
+    game: GameSummary, state: engine.State | None, seat: int | None, *, hints: bool = False
+) -> Document:
     """The game as a seat sees it, or with None a spectator. It has no state until it starts."""
-    view = None if state is None else engine.view_to_json(engine.view(state, seat))
-    if view and game.status == "aborted":
-        view.update(to_move=None, legal_moves=[])
-    return game.to_json(view=view)
+    if state is None:
+        return game.to_json(view=None)
+    view = engine.view(state, seat)
+    shown = engine.view_to_json(view)
+    if hints:
+        shown |= hints_json(view)
+    if game.status == "aborted":
+        shown.update(to_move=None, legal_moves=[], **({"points": []} if hints else {}))
+    return game.to_json(view=shown)
+
+
+def hints_json(view: engine.View) -> Document:
+    """What the kit works out for a Python bot. It is given only the view, so it can tell nothing more."""
+    return {
+        "unseen": list(map(str, view.unseen)),
+        "lacks": [list(map(str, sorted(tiles, key=attrgetter("index")))) for tiles in known_absent(view)],
+        "points": list(map(view.points, view.legal_moves)),
+    }
 
 
 def record_json(game: GameSummary, forfeits: list[Document], hands: list[Document]) -> Document:
@@ -70,9 +89,17 @@ def record_json(game: GameSummary, forfeits: list[Document], hands: list[Documen
 
 
 def hand_json(
-    number: int, deal: Document | None, moves: Iterable[engine.MadeMove], result: Document | None
+    number: int,
+    deal: Document | None,
+    moves: Iterable[engine.MadeMove],
+    result: Document | None,
+    notes: Mapping[int, str] | None = None,
 ) -> Document:
-    """While the deal is secret, so are the tiles drawn."""
+    """While the deal is secret, so are the tiles drawn. Give `notes`, by turn, only once the game is over."""
     seen = moves if deal else (engine.move_seen_by(made, None) for made in moves)
     listed = list(map(engine.made_move_to_json, seen))
+    if notes:
+        for move in listed:
+            if note := notes.get(move["turn"]):
+                move["note"] = note
     return {"number": number, "deal": deal, "moves": listed, "result": result}
