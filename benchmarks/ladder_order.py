@@ -16,7 +16,7 @@ from pathlib import Path
 
 from dominoes_kit.arena import run_arena
 from dominoes_kit.engine import make_rules
-from ladders.elo import ANCHOR_RATING
+from dominoes_kit.ratings.elo import ANCHOR_RATING
 from tests.support.servers import kill_family, wait_until
 from tests.support.service import embedded_service, full_service, outside_environment
 

@@ -18,10 +18,10 @@ from statistics import fmean, stdev
 import numpy as np
 from scipy.stats import kendalltau
 
-from ladders.comparisons import comparisons
-from ladders.elo import ELO_PER_LOGIT, UNKNOWN, expected_score
+from dominoes_kit.ratings.comparisons import comparisons
+from dominoes_kit.ratings.elo import ELO_PER_LOGIT, UNKNOWN, expected_score
+from dominoes_kit.ratings.fitting import OWNER_CAP, Competitor, fit
 from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Seeker, TableSetup, pair
-from ladders.rating import OWNER_CAP, Competitor, fit
 
 LADDER = 1
 GAMES = 200

@@ -6,11 +6,12 @@ from django.utils import timezone
 
 from accounts.models import MAX_VERSION_LENGTH, Player, User
 from dominoes_kit import engine
+from dominoes_kit.ratings.comparisons import NO_PARTNER
+from dominoes_kit.ratings.elo import UNKNOWN, Estimate
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
 from games.models import MAX_SEATS, Game
 from games.organisers import Organiser
-from ladders.comparisons import NO_PARTNER
-from ladders.elo import PROVISIONAL_WIDTH, UNKNOWN, Estimate
+from ladders.elo import PROVISIONAL_WIDTH
 
 MAX_SLUG_LENGTH = 50
 MAX_VOID_REASON_LENGTH = 200

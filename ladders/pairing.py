@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from ladders.elo import Estimate, expected_score
+from dominoes_kit.ratings.elo import Estimate, expected_score
 
 HOUSE_WAIT = 2.0
 """Seconds that an entrant waits for other entrants before house bots fill its table."""

@@ -11,12 +11,13 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.models import Player, User
+from dominoes_kit.ratings.comparisons import NO_PARTNER, Lineup
+from dominoes_kit.ratings.elo import ELO_PER_LOGIT
 from games.actions import resign
 from games.models import Game, Seat
 from ladders.actions.matchmaking import seat_tables
 from ladders.actions.settling import settle
-from ladders.comparisons import NO_PARTNER, Lineup
-from ladders.elo import ANCHOR_NAME, ELO_PER_LOGIT
+from ladders.elo import ANCHOR_NAME
 from ladders.models import Entry, LadderGame, Presence, Rating, Total
 from ladders.pairing import Table
 

@@ -17,7 +17,7 @@ from games.thinking import stop_thinking
 @contextmanager
 def workers_in_this_process() -> Iterator[None]:
     """They need no warm shutdown: each task is one transaction, and the next sweep redoes it."""
-    import_module("ladders.rating")  # Now, so that loading SciPy holds up no move.
+    import_module("dominoes_kit.ratings.fitting")  # Now, so that loading SciPy holds up no move.
     queues = ["clocks", "house", "events", "events", *["search"] * search_processes()]
     for number, queue in enumerate(queues):
         # The choice of queues belongs to an application, so each worker has its own.

@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from accounts.models import Player
 from dominoes_base.sql import bulk_update, write
+from dominoes_kit.ratings.fitting import Competitor, fit
 from ladders.actions.ladders import lock_ladders
 from ladders.elo import ANCHOR_NAME
 from ladders.models import Ladder, Rating, RatingPoint
 from ladders.queries.totals import totals_of
-from ladders.rating import Competitor, fit
 
 # A rating's history gains a point when its games have grown by a tenth, or after a day with any.
 CHART_GROWTH = 1.1

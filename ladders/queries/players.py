@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet, Sum
 
 from accounts.models import Player
-from ladders.comparisons import NO_PARTNER
+from dominoes_kit.ratings.comparisons import NO_PARTNER
 from ladders.models import Ladder, Rating, RatingPoint, Total
 from ladders.queries.ladders import current_ratings
 

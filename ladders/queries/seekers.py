@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from accounts.models import Player
+from dominoes_kit.ratings.elo import UNKNOWN, Estimate
 from games.models import Seat
 from games.queries import room_of
-from ladders.elo import UNKNOWN, Estimate
 from ladders.models import Entry, Ladder, LadderGame
 from ladders.pairing import HouseBudget, Seeker, share_seats
 from ladders.queries.ladders import current_ratings

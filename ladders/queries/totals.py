@@ -6,9 +6,9 @@ import numpy as np
 from django.db import connection
 from django.db.models import Aggregate, BinaryField
 
-from ladders.comparisons import Lineup
+from dominoes_kit.ratings.comparisons import Lineup
+from dominoes_kit.ratings.fitting import Integers
 from ladders.models import Ladder, Total
-from ladders.rating import Integers
 
 _COLUMNS = (*Lineup._fields, "wins", "ties", "losses")
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from ladders.comparisons import comparisons
+from dominoes_kit.ratings.comparisons import comparisons
+from dominoes_kit.ratings.fitting import Competitor, fit
 from ladders.elo import ANCHOR_NAME
-from ladders.rating import Competitor, fit
 
 
 def rebuild(records, owner_of):

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from ladders.elo import Estimate
+from dominoes_kit.ratings.elo import Estimate
 from ladders.pairing import HOUSE_WAIT, HouseBot, HouseBudget, Seeker, TableSetup, pair, share_seats
 
 HOUSE = [

@@ -33,7 +33,7 @@ class Command(BaseCommand):
         if kind == "search":
             os.nice(NICENESS)
         else:
-            import_module("ladders.rating")  # Once, to be shared, rather than in each child.
+            import_module("dominoes_kit.ratings.fitting")  # Once, to be shared, rather than in each child.
         usual = sizing.search_processes() if kind == "search" else sizing.CLOCK_PROCESSES
         app.loader.import_default_modules()
         gc.freeze()  # Or a collection in a child would copy every page that it shares with its parent.

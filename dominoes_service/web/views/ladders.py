@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dominoes_kit import engine
+from dominoes_kit.ratings.elo import ANCHOR_RATING
 from dominoes_service.web.drawing.charts import intervals
 from dominoes_service.web.views.errors import flashing_refusals
 from dominoes_service.web.views.games import own_games
@@ -12,7 +13,7 @@ from dominoes_service.web.views.visitors import account_of, site_address
 from games.models import Game
 from games.queries import list_games, with_seats
 from ladders import actions, queries
-from ladders.elo import ANCHOR_NAME, ANCHOR_RATING
+from ladders.elo import ANCHOR_NAME
 
 PAGE_SIZE = 50
 LEADERS = 3

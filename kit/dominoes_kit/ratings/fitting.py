@@ -1,4 +1,4 @@
-"""One Bradley–Terry fit over a ladder's running totals. No Django, no clock, no randomness."""
+"""One Bradley–Terry fit over the running totals of a ladder or a league. No clock, no randomness."""
 
 import math
 from collections.abc import Mapping
@@ -11,8 +11,8 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, gmres
 from scipy.special import expit
 
-from ladders.comparisons import NO_PARTNER, comparison_weight
-from ladders.elo import ANCHOR_RATING, ELO_PER_LOGIT, PRIOR_DEVIATION, Estimate
+from dominoes_kit.ratings.comparisons import NO_PARTNER, comparison_weight
+from dominoes_kit.ratings.elo import ANCHOR_RATING, ELO_PER_LOGIT, PRIOR_DEVIATION, Estimate
 
 OWNER_CAP = 30.0
 """All of a competitor's games against one other owner weigh at most this many."""

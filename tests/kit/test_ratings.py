@@ -5,10 +5,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from ladders import rating
-from ladders.comparisons import Lineup, Outcome, comparison_weight, comparisons
-from ladders.elo import ELO_PER_LOGIT, UNKNOWN
-from ladders.rating import Competitor, fit
+from dominoes_kit.ratings import fitting
+from dominoes_kit.ratings.comparisons import Lineup, Outcome, comparison_weight, comparisons
+from dominoes_kit.ratings.elo import ELO_PER_LOGIT, UNKNOWN
+from dominoes_kit.ratings.fitting import Competitor, fit
 
 ANCHOR = 1
 
@@ -139,7 +139,7 @@ def test_a_ladder_too_large_for_exact_intervals_gets_close_ones(monkeypatch):
     rows = simulate(Random(2), dict.fromkeys(range(1, 61), 1500), 6000, 2, 2)
     rows += [duel(ANCHOR, player, 10, 10) for player in range(2, 61)]
     exact = estimate(rows)
-    monkeypatch.setattr(rating, "_EXACT_INTERVALS", 30)
+    monkeypatch.setattr(fitting, "_EXACT_INTERVALS", 30)
     for key, found in estimate(rows).items():
         assert found.rating == exact[key].rating
         assert 0.9 * exact[key].deviation <= found.deviation <= 1.5 * exact[key].deviation
