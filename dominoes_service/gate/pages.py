@@ -25,7 +25,7 @@ PLAY_LASTS_SECONDS = 1.0
 
 class PagePool:
     def __init__(self, heartbeat: Heartbeat) -> None:
-        self.queue = FairQueue(THREADS_FOR_A_CALLER)
+        self.queue = FairQueue(THREADS_FOR_A_CALLER, THREADS)
         self._heartbeat = heartbeat
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="pages")
         self._paid_at: dict[Hashable, float] = {}  # When each caller's share will have covered what it used.

@@ -53,18 +53,19 @@ class _Line:
 class FairQueue:
     """Lets a few of each caller's requests through at a time. The rest wait behind those alone."""
 
-    def __init__(self, at_once: int) -> None:
+    def __init__(self, at_once: int, threads: int) -> None:
         self.count = 0
-        self._at_once = at_once
+        self._at_once, self._threads = at_once, threads
         self._lines: dict[Hashable, _Line] = {}
         self._moved_at = 0.0
 
     def refuse_if_full(self, caller: Hashable) -> None:
-        """Nobody queues more than is left for the others, or behind something that has stopped moving."""
+        """Nobody queues more than is left for the others, or behind a line that has stopped moving."""
         own = self._lines[caller].joined_at if caller in self._lines else {}
-        since = next(iter(own.values())) if len(own) > self._at_once else self._moved_at
-        is_stuck = self.count and time.monotonic() - since > LONGEST_QUEUE_SECONDS
-        if is_stuck or len(own) >= settings.MAX_QUEUED_REQUESTS - self.count:
+        long_ago = time.monotonic() - LONGEST_QUEUE_SECONDS
+        own_is_stuck = len(own) > self._at_once and next(iter(own.values())) < long_ago
+        all_are_stuck = len(self._lines) >= self._threads and self._moved_at < long_ago
+        if own_is_stuck or all_are_stuck or len(own) >= settings.MAX_QUEUED_REQUESTS - self.count:
             raise Refusal.unavailable("The service is overloaded.")
 
     @asynccontextmanager

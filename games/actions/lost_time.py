@@ -27,7 +27,7 @@ _BEAT = "UPDATE games_heartbeat SET beat_at = %s, settled_at = %s WHERE process 
 
 
 def record_losses(losses: Collection[Loss]) -> None:
-    LostTime.objects.bulk_create(LostTime(**loss._asdict()) for loss in losses)
+    LostTime.objects.bulk_create([LostTime(**loss._asdict()) for loss in losses])
     for began_at, ended_at, cause, player_id in losses:
         if player_id is None and ended_at - began_at > SILENCE:
             seconds = (ended_at - began_at).total_seconds()
