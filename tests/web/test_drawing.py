@@ -1,17 +1,17 @@
 import re
+from itertools import product
 
 import pytest
 
-from dominoes_kit import engine
 from dominoes_service.web.drawing import cribbage, tiles
 from dominoes_service.web.drawing.layout import recentre
 
 
 def test_each_half_of_each_tile_has_its_number_of_pips():
-    for tile in engine.TILES:
-        pips = set(re.findall(r"M(-?\d+) (-?\d+)h0", tiles.loose_tile((tile.high, tile.low))))
+    for halves in product(range(10), repeat=2):
+        pips = set(re.findall(r"M(-?\d+) (-?\d+)h0", tiles.loose_tile(halves)))
         first_half = sum(int(x) < 0 for x, _ in pips)
-        assert (first_half, len(pips) - first_half) == (tile.high, tile.low)
+        assert (first_half, len(pips) - first_half) == halves
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ HALF = 40
 """The side of half a tile, in SVG units."""
 
 _CORNERS = [(-1, -1), (1, 1), (-1, 1), (1, -1)]
+_SIX = [*_CORNERS, (0, -1), (0, 1)]
+_EIGHT = [*_SIX, (-1, 0), (1, 0)]
 _PIPS = {
     0: [],
     1: [(0, 0)],
@@ -18,7 +20,10 @@ _PIPS = {
     3: [*_CORNERS[2:], (0, 0)],
     4: _CORNERS,
     5: [*_CORNERS, (0, 0)],
-    6: [*_CORNERS, (0, -1), (0, 1)],
+    6: _SIX,
+    7: [*_SIX, (0, 0)],
+    8: _EIGHT,
+    9: [*_EIGHT, (0, 0)],
 }
 _DEGREES = {1: 0, 1j: 90, -1: 180, -1j: 270}
 _BODY = SafeString('<rect x="-39" y="-19" width="78" height="38" rx="6"/>')
