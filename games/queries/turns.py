@@ -1,0 +1,40 @@
+"""Turns that are due, and turns that were missed, for the pages that tell people of them."""
+
+from typing import NamedTuple
+
+from django.db.models import F
+
+from dominoes_kit import engine
+from dominoes_kit.engine.serialization import read_made_move
+from games.models import Game, Move
+
+
+class MissedTurn(NamedTuple):
+    hand_number: int
+    made: engine.MadeMove
+    """By the server. It has no drawn tile, which may still be secret."""
+
+
+def games_awaiting(player_id: int) -> list[str]:
+    """The ids of the games in which this player is to move, the most urgent first."""
+    games = Game.objects.filter(
+        seats__player=player_id, seats__ended_at=None, seats__number=F("to_move"), duty=Game.Duty.NONE
+    )
+    return list(games.order_by("deadline").values_list("public_id", flat=True))
+
+
+def missed_turns(game: Game, before: int) -> list[MissedTurn]:
+    if not any(seat.strikes for seat in game.seating):
+        return []
+    found = game.moves.filter(by=Move.By.TIMEOUT, turn__lt=before).order_by("turn")
+    return [
+        MissedTurn(hand_number, read_made_move(turn, seat, move, None, points, by))
+        for hand_number, turn, seat, move, points, by in found.values_list(
+            "hand_number", "turn", "seat", "move", "points", "by"
+        )
+    ]
+
+
+def has_moved_between(game: Game, seat: int, first: int, before: int) -> bool:
+    """By its own choice."""
+    return game.moves.filter(seat=seat, by=Move.By.PLAYER, turn__gte=first, turn__lt=before).exists()
