@@ -1,12 +1,14 @@
+import hashlib
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.http import HttpRequest
 
 from accounts import limits
@@ -17,6 +19,13 @@ from dominoes_base.refusals import Refusal
 
 KEY_PREFIX = "dom_"
 FIRST_ADMIN = "admin"
+
+Revoking = Literal["", "account", "all"]
+REVOKING_CHOICES = [
+    ("", "Keep them all"),
+    ("account", "Revoke the account's"),
+    ("all", "Revoke its bots' too"),
+]
 
 
 def sign_up(username: str, password: str, address: str) -> User:
@@ -46,16 +55,25 @@ def check_password(request: HttpRequest, username: str, password: str) -> User:
     return user
 
 
-def change_password(request: HttpRequest, user: User, old: str, new: str) -> None:
+def change_password(request: HttpRequest, user: User, old: str, new: str, revoke: Revoking = "") -> None:
     if not authenticate(request, username=user.username, password=old):
         raise Refusal.invalid({"old_password": ["That is not your password."]})
     _validate(new_password=lambda: validate_password(new, user))
     user.set_password(new)
-    user.save(update_fields=["password"])
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        revoke_keys(user, revoke)
+
+
+def revoke_keys(user: User, which: Revoking) -> None:
+    """Whoever knew a password may have made keys with it."""
+    if which:
+        players = user.players.all() if which == "all" else [user.person]
+        ApiKey.objects.filter(player__in=players).delete()
 
 
 def create_bot(
-    owner: User, name: str, capacity: int = DEFAULT_CAPACITY, version: str = ""
+    owner: User, name: str, capacity: int = DEFAULT_CAPACITY, version: str = "", key: str = ""
 ) -> tuple[Player, str]:
     """The bot and its first key."""
     name, version = name.strip(), version.strip()
@@ -67,7 +85,7 @@ def create_bot(
         limits.BOTS.check(bots_of(owner).count())
         limits.NEW_BOTS.spend(owner.pk)
         bot = _add_player(name, Player.Kind.BOT, owner=owner, capacity=capacity, version=version)
-        return bot, issue_key(bot)
+        return bot, issue_key(bot, key)
 
 
 @transaction.atomic
@@ -92,13 +110,17 @@ def retire_bot(bot: Player) -> None:
 
 @transaction.atomic
 def set_banned(player: Player, banned: bool) -> None:
-    """A person's ban takes in their bots."""
-    ids = [player.pk]
-    if player.kind == Player.Kind.PERSON:
-        ids = list(Player.objects.filter(owner=player.owner_id).values_list("pk", flat=True))
-    lock_players(ids)
-    Player.objects.filter(pk__in=ids).update(banned=banned)
-    player.banned = banned
+    """A player is banned while it has a ban of its own, or its owner has."""
+    family = (
+        Player.objects.filter(owner=player.owner_id)
+        if player.owner_id
+        else Player.objects.filter(pk=player.pk)
+    )
+    lock_players(list(family.values_list("pk", flat=True)))
+    family.filter(pk=player.pk).update(own_ban=banned)
+    owner_is_banned = family.filter(kind=Player.Kind.PERSON, own_ban=True).exists()
+    family.update(banned=owner_is_banned or F("own_ban"))
+    player.own_ban, player.banned = banned, banned or owner_is_banned
 
 
 def refuse_banned(player: Player) -> None:
@@ -111,13 +133,19 @@ def lock_players(ids: Iterable[int]) -> list[Player]:
     return list(Player.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk"))
 
 
+def key_from(secret: str) -> str:
+    """The same secret gives the same key, so a page can show one again without storing it."""
+    digits = hashlib.sha512(secret.encode()).hexdigest()
+    return f"{KEY_PREFIX}{digits[:12]}_{digits[-64:]}"
+
+
 @transaction.atomic
-def issue_key(player: Player) -> str:
+def issue_key(player: Player, key: str = "") -> str:
+    """A random key, unless one is given that `key_from` made."""
     lock_players([player.pk])
     limits.KEYS.check(player.keys.count())
-    public_id = secrets.token_hex(6)
-    key = f"{KEY_PREFIX}{public_id}_{secrets.token_hex(32)}"
-    ApiKey.objects.create(player=player, public_id=public_id, digest=key_digest(key))
+    key = key or key_from(secrets.token_hex(32))
+    ApiKey.objects.create(player=player, public_id=key.split("_")[1], digest=key_digest(key))
     return key
 
 

@@ -1,13 +1,29 @@
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.http import HttpRequest
 
+from accounts import actions
 from accounts.models import ApiKey, Player, User
 from dominoes_base.admin import ReadOnly
 
 
+class PasswordResetForm(AdminPasswordChangeForm):
+    user: User
+    revoke = forms.ChoiceField(choices=actions.REVOKING_CHOICES, required=False, label="Keys")
+
+    def save(self, commit: bool = True) -> User:
+        super().save(commit)
+        actions.revoke_keys(self.user, self.cleaned_data["revoke"])
+        return self.user
+
+
 @admin.register(User)
 class AccountAdmin(UserAdmin[User]):
+    change_password_form = PasswordResetForm
+    change_user_password_template = "admin/accounts/user/change_password.html"
+
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         return ["username"] if obj else []
 
@@ -17,7 +33,7 @@ class AccountAdmin(UserAdmin[User]):
 
 @admin.register(Player)
 class PlayerAdmin(ReadOnly, admin.ModelAdmin[Player]):
-    list_display = ["name", "kind", "owner", "capacity", "version", "banned", "retired"]
+    list_display = ["name", "kind", "owner", "capacity", "version", "banned", "own_ban", "retired"]
     list_filter = ["kind", "banned", "retired"]
     list_select_related = ["owner"]
     search_fields = ["name"]

@@ -2,9 +2,10 @@ from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from accounts import limits
-from accounts.models import User
+from accounts.models import Player, User
 from accounts.names import name_key
 
 
@@ -22,7 +23,7 @@ class LimitedBackend(ModelBackend):
         **kwargs: Any,
     ) -> User | None:
         network = limits.network_of(request.META.get("REMOTE_ADDR", "") if request else "")
-        account = name_key(username or "")
+        account = _password_guessed_at(username or "")
         guesses = {limits.WRONG_PASSWORDS: f"{account} {network}", limits.WRONG_PASSWORDS_ANYWHERE: account}
         limits.PASSWORDS_FROM_ADDRESS.spend(network)
         # Counted before the check, so that guesses sent in parallel cannot outrun the limit.
@@ -33,3 +34,11 @@ class LimitedBackend(ModelBackend):
             for rate, subject in guesses.items():
                 rate.refund(subject)
         return user
+
+
+def _password_guessed_at(username: str) -> str:
+    """Guesses count against one password of an account, so a new one lifts the lock, however it was set."""
+    name = name_key(username)
+    owner = User.objects.filter(players__kind=Player.Kind.PERSON, players__name_key=name)
+    stored = owner.values_list("password", flat=True).first() or ""
+    return f"{name} {salted_hmac(__name__, stored, algorithm='sha256').hexdigest()[:12]}"

@@ -1,3 +1,5 @@
+import secrets
+
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -49,6 +51,7 @@ class Player(models.Model):
     capacity = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Games at once.")
     version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True, default="")
     banned = models.BooleanField(default=False)
+    own_ban = models.BooleanField(default=False, db_default=False, help_text="Not just through its owner's.")
     retired = models.BooleanField(default=False, help_text="Deleted by its owner.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -103,3 +106,29 @@ class Usage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.limit} of {self.subject}"
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+class SentForm(models.Model):
+    """A form of the site that is being acted on, or has been. Its values are kept only as a keyed hash."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    salt = models.CharField(max_length=32, default=new_salt)
+    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
+    done = models.BooleanField(default=False)
+    location = models.TextField(blank=True, default="", help_text="Where it led, if it was redirected.")
+    notices = models.TextField(blank=True, default="", help_text="The messages for the next page.")
+    account = models.ForeignKey(
+        User,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="Who was signed in afterwards.",
+    )
+
+    def __str__(self) -> str:
+        return f"Form sent at {self.sent_at}"

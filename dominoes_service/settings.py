@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "dominoes_service.web.resending.act_on_forms_once",
 ]
 
 ROOT_URLCONF = "dominoes_service.urls"

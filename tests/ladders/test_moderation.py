@@ -82,6 +82,22 @@ def test_a_ban_takes_back_what_others_won_from_the_player_until_it_is_lifted(
     enter("draw", bots["bob"])
 
 
+@pytest.mark.parametrize("order", [("bob", "bob-owner"), ("bob-owner", "bob")])
+@pytest.mark.parametrize(("lifted", "still_banned"), [("bob-owner", ["bob"]), ("bob", ["bob", "bob-owner"])])
+def test_a_bot_is_banned_until_its_own_ban_and_its_owners_are_both_lifted(
+    admin, bots, order, lifted, still_banned
+):
+    def banned():
+        return sorted(name for name in order if admin.call("GET", f"/players/{name}")["banned"])
+
+    for name in order:
+        admin.call("POST", f"/players/{name}/ban")
+    admin.call("DELETE", f"/players/{lifted}/ban")
+    assert banned() == still_banned
+    admin.call("DELETE", f"/players/{still_banned[-1]}/ban")
+    assert banned() == []
+
+
 def test_a_first_game_that_ends_after_a_ban_does_not_count(admin, bots):
     game = seat("ada", "bob")
     admin.call("POST", "/players/bob/ban")

@@ -2,20 +2,11 @@ import re
 
 import pytest
 
-from accounts.actions import set_banned
-from accounts.queries import get_player, key_digest, key_holders
-from tests.support.api import make_bot
+from accounts.actions import issue_key, set_banned, update_bot
+from accounts.queries import get_player
+from tests.support.api import Api, make_bot, make_person
 from tests.support.service import PASSWORD
-from tests.web.visiting import Visitor
-
-
-def player_with_key(key):
-    return key_holders([key_digest(key)]).get(key_digest(key))
-
-
-def key_on(page):
-    (key,) = set(re.findall(r"dom_[0-9a-f]+_[0-9a-f]+", page.text))
-    return key
+from tests.web.visiting import Visitor, key_on, player_with_key
 
 
 def test_signing_up_leads_on_to_the_page_that_asked_for_it(stranger):
@@ -111,3 +102,74 @@ def test_a_banned_person_manages_no_bot(ada):
     make_bot("robo", ada.person)
     set_banned(ada.person, True)
     assert "banned" in ada.post("/account/players/robo/new-key", status=403).text
+
+
+@pytest.mark.parametrize("label", ["sign-in", "sign-up"])
+def test_the_headers_links_lead_back_to_the_page_even_by_way_of_each_other(ada, stranger, label):
+    def link(page, door):
+        return next(href for href in page.values("href", "a") if href.startswith(f"/{door}"))
+
+    other_door = stranger.get(link(stranger.get("/games?variant=draw&status=open"), "sign-in"))
+    name = "ada" if label == "sign-in" else "grace"
+    page = stranger.post(link(other_door, label), username=name, password=PASSWORD)
+    assert page.response.redirect_chain == [("/games?variant=draw&status=open", 302)]
+
+
+@pytest.mark.parametrize(
+    ("referer", "onward"), [("http://testserver/ladders", "?next=%2Fladders"), ("http://elsewhere/x", "")]
+)
+@pytest.mark.any_database
+def test_a_button_pressed_after_signing_out_leads_back_to_its_page(stranger, referer, onward):
+    token = stranger.get("/sign-in").token
+    answer = stranger.client.post("/account/players/ada/new-key", token, headers={"Referer": referer})
+    assert answer["Location"] == f"/sign-in{onward}"
+
+
+def test_the_key_pages_curl_only_reads(ada, ladders):
+    bot = make_bot("robo", ada.person)
+    ada.post("/account/players/robo/enter", ladder="draw")
+    page = ada.post("/account/players/robo/new-key")
+    (path,) = re.findall(r"curl .*? http://testserver/api/v1(\S+?)Copy", page.text)
+    assert Api(key=key_on(page)).call("GET", path)["name"] == "robo"
+    assert get_player(bot.name).presence.seeking_at is None
+
+
+def test_an_old_settings_tab_saves_only_what_was_edited_in_it(ada):
+    bot, path = make_bot("robo", ada.person, version="v1"), "/account/players/robo"
+    inputs = [found for tag, found in ada.get(path).tags if tag == "input"]
+    shown = {found["name"]: found["value"] for found in inputs}
+    update_bot(bot, version="v2")
+    ada.post(path, **shown | {"capacity": 3})
+    bot.refresh_from_db()
+    assert (bot.capacity, bot.version) == (3, "v2")
+
+
+@pytest.mark.parametrize("by", ["owner", "admin"])
+@pytest.mark.parametrize(
+    ("revoke", "working"), [("", [True, True]), ("account", [False, True]), ("all", [False, False])]
+)
+@pytest.mark.any_database
+def test_a_new_password_offers_to_revoke_keys_and_lifts_the_lock(
+    ada, stranger, limits_on, by, revoke, working
+):
+    keys, new = [issue_key(ada.person), issue_key(make_bot("robo", ada.person))], "another long password"
+    stranger.client.defaults["REMOTE_ADDR"] = "192.0.2.1"
+    for _ in range(10):
+        stranger.post("/sign-in", username="ada", password="wrong")
+    stranger.post("/sign-in", 429, username="ada", password=PASSWORD)
+    if by == "owner":
+        visitor, path, fields = ada, "/account/password", {"old_password": PASSWORD, "new_password": new}
+    else:
+        visitor = Visitor(make_person("root", is_staff=True, is_superuser=True))
+        path = f"/admin/accounts/user/{ada.person.owner_id}/password/"
+        fields = {"password1": new, "password2": new}
+    assert revoke in visitor.get(path).values("value", "option")
+    visitor.post(path, revoke=revoke, **fields)
+    assert [bool(player_with_key(key)) for key in keys] == working
+    assert stranger.post("/sign-in", username="ada", password=new).path == "/"
+
+
+def test_a_new_password_says_how_many_keys_still_work(ada):
+    make_bot("robo", ada.person)
+    page = ada.post("/account/password", old_password=PASSWORD, new_password="another long password")
+    assert "Keys that still work: 0 of your account's, and 1 of your bots'" in page.text

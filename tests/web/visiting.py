@@ -1,9 +1,11 @@
 """The site in this process, as a browser without JavaScript would use it."""
 
+import re
 from html.parser import HTMLParser
 
 from django.test import Client
 
+from accounts.queries import key_digest, key_holders
 from games import actions
 from tests.support.api import make_person
 
@@ -28,6 +30,11 @@ class Page(HTMLParser):
 
     def values(self, attribute, tag=None):
         return [found[attribute] for name, found in self.tags if attribute in found and tag in (None, name)]
+
+    @property
+    def token(self):
+        found = next(found for _, found in self.tags if found.get("name") == "csrfmiddlewaretoken")
+        return {found["name"]: found["value"]}
 
     def element(self, id):
         return next((found for _, found in self.tags if found.get("id") == id), None)
@@ -55,6 +62,10 @@ class Visitor:
         fields["csrfmiddlewaretoken"] = self.client.cookies["csrftoken"].value
         return self._page(self.client.post(path, fields, follow=True), status)
 
+    def submit(self, page, path, status=200, **fields):
+        """With the token that the page has, so that doing it again is a double click or a reload."""
+        return self._page(self.client.post(path, fields | page.token, follow=True), status)
+
     def _page(self, response, status):
         page = Page(response)
         assert page.status == status, f"{page.path}: {page.status} {page.text}"
@@ -68,3 +79,12 @@ def seat(variant, *visitors, auto=False, **options):
     for person in people[1:]:
         actions.join(game.public_id, person)
     return game.public_id
+
+
+def player_with_key(key):
+    return key_holders([key_digest(key)]).get(key_digest(key))
+
+
+def key_on(page):
+    (key,) = set(re.findall(r"dom_[0-9a-f]+_[0-9a-f]+", page.text))
+    return key

@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 
-from accounts.models import DEFAULT_CAPACITY, MAX_CAPACITY, MAX_VERSION_LENGTH
+from accounts.actions import REVOKING_CHOICES
+from accounts.models import MAX_CAPACITY, MAX_VERSION_LENGTH
 from dominoes_service.web.forms.base import ActionForm
 
 NAME_HELP = "2 to 30 letters, digits, - and _."
@@ -31,6 +32,12 @@ class SignInForm(ActionForm):
 class PasswordForm(ActionForm):
     old_password = _password_field("current-password")
     new_password = _password_field("new-password", help_text=PASSWORD_HELP)
+    revoke = forms.ChoiceField(
+        choices=REVOKING_CHOICES,
+        required=False,
+        label="Keys",
+        help_text="A key works without the password. Revoke them if someone else may have known it.",
+    )
 
 
 class NewBotForm(ActionForm):
@@ -38,9 +45,18 @@ class NewBotForm(ActionForm):
 
 
 class BotForm(ActionForm):
+    """It sends back what it was first shown, because the kit may have changed either value since."""
+
     capacity = forms.IntegerField(
-        min_value=1, max_value=MAX_CAPACITY, initial=DEFAULT_CAPACITY, help_text="Games at once."
+        min_value=1, max_value=MAX_CAPACITY, show_hidden_initial=True, help_text="Games at once."
     )
     version = forms.CharField(
-        max_length=MAX_VERSION_LENGTH, required=False, help_text="A new version gets a fresh rating."
+        max_length=MAX_VERSION_LENGTH,
+        required=False,
+        show_hidden_initial=True,
+        help_text="A new version gets a fresh rating.",
     )
+
+    @property
+    def edits(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}

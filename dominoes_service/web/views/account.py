@@ -1,22 +1,28 @@
 """An account's bots, keys and ladder entries."""
 
+from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from accounts import actions
 from accounts.models import Player
-from accounts.queries import bots_of, get_player
+from accounts.queries import bots_of, get_player, key_digest
 from dominoes_service.web.forms.account import BotForm, NewBotForm
+from dominoes_service.web.resending import sending_of
 from dominoes_service.web.views.errors import flashing_refusals
 from dominoes_service.web.views.visitors import account_of, signed_in_post, site_address
 from games.actions import delete_bot
 from ladders import actions as ladder_actions
 from ladders.queries import entries_of, get_ladder, list_ladders
+
+KEY_SHOWN_FOR = timedelta(minutes=10)
 
 
 @login_required(login_url="web:sign-up")
@@ -25,7 +31,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     user, form = account_of(request), NewBotForm(request.POST or None)
     if form.is_valid():
         with form.showing_refusals():
-            return _key_page(request, *actions.create_bot(user, form.cleaned_data["name"]))
+            name = form.cleaned_data["name"]
+            return _key_page(request, name, lambda key: actions.create_bot(user, name, key=key))
     return render(
         request, "web/account/overview.html", {"form": form, "bots": bots_of(user)}, status=form.status
     )
@@ -46,7 +53,7 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
     form = BotForm(request.POST or None, initial={"capacity": player.capacity, "version": player.version})
     if form.is_valid():
         with form.showing_refusals():
-            actions.update_bot(player, **form.cleaned_data)
+            actions.update_bot(player, **form.edits)
             messages.success(request, "Saved.")
             return redirect("web:manage", player.name)
     return render(request, "web/account/player.html", context | {"form": form}, status=form.status)
@@ -57,7 +64,7 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
 def new_key(request: HttpRequest, name: str) -> HttpResponse:
     player = _own_player(request, name)
     with flashing_refusals(request):
-        return _key_page(request, player, actions.issue_key(player))
+        return _key_page(request, name, lambda key: actions.issue_key(player, key))
     return redirect("web:manage", player.name)
 
 
@@ -97,7 +104,17 @@ def _own_player(request: HttpRequest, name: str) -> Player:
     return player
 
 
-def _key_page(request: HttpRequest, player: Player, key: str) -> HttpResponse:
+def _key_page(request: HttpRequest, name: str, issue: Callable[[str], object]) -> HttpResponse:
     # This answers the POST itself: a redirect would mean storing the key, and only its hash is kept.
+    sending = sending_of(request)
+    key = actions.key_from(sending.secret)
+    if not sending.is_repeat:
+        issue(key)
+        sending.has_acted = True
+    player = _own_player(request, name)
+    is_recent = timezone.now() - sending.first_sent_at < KEY_SHOWN_FOR
+    if not (is_recent and player.keys.filter(digest=key_digest(key)).exists()):
+        messages.info(request, "That key cannot be shown again, and no other was made.")
+        return redirect("web:manage", player.name)
     context = {"player": player, "key": key, "site_address": site_address(request)}
     return render(request, "web/account/key.html", context)

@@ -9,7 +9,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from accounts import actions
+from accounts.models import ApiKey, User
 from dominoes_service.web.forms.account import PasswordForm, SignInForm, SignUpForm
+from dominoes_service.web.resending import sending_of
 from dominoes_service.web.views.visitors import account_of
 
 
@@ -19,7 +21,11 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST or None)
     if form.is_valid():
         with form.showing_refusals():
-            auth.login(request, actions.sign_up(**form.cleaned_data, address=request.META["REMOTE_ADDR"]))
+            if sending_of(request).is_repeat:
+                user = actions.check_password(request, **form.cleaned_data)
+            else:
+                user = actions.sign_up(**form.cleaned_data, address=request.META["REMOTE_ADDR"])
+            auth.login(request, user)
             return _onward(request)
     return render(request, "web/account/sign_up.html", {"form": form}, status=form.status)
 
@@ -48,11 +54,22 @@ def change_password(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             values = form.cleaned_data
-            actions.change_password(request, user, values["old_password"], values["new_password"])
+            actions.change_password(
+                request, user, values["old_password"], values["new_password"], values["revoke"]
+            )
             auth.update_session_auth_hash(request, user)
             messages.success(request, "Your password is changed, and your other browsers are signed out.")
+            messages.info(request, _keys_left(user))
             return redirect("web:account")
     return render(request, "web/account/password.html", {"form": form}, status=form.status)
+
+
+def _keys_left(user: User) -> str:
+    own = user.person.keys.count()
+    bots = ApiKey.objects.filter(player__owner=user).count() - own
+    if not own + bots:
+        return "No key works for your account or its bots."
+    return f"Keys that still work: {own} of your account's, and {bots} of your bots'. See Manage."
 
 
 def _onward(request: HttpRequest) -> HttpResponse:

@@ -1,9 +1,11 @@
 """Who is asking for a page."""
 
 from collections.abc import Callable
+from functools import wraps
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.models import Player, User
@@ -27,5 +29,14 @@ def site_address(request: HttpRequest) -> str:
 
 
 def signed_in_post(view: View) -> View:
-    """For what a signed-in person's button posts to. It is no page, so signing in does not lead back."""
-    return require_POST(login_required(view, redirect_field_name=None))
+    """For what a signed-in person's button posts to. Signing in leads back to the button's page."""
+
+    @require_POST
+    @wraps(view)
+    def guarded(request: HttpRequest, **parts: str) -> HttpResponse:
+        if request.user.is_authenticated:
+            return view(request, **parts)
+        page = request.headers.get("Referer", "").removeprefix(site_address(request))
+        return redirect(reverse("web:sign-in", query={"next": page} if page.startswith("/") else None))
+
+    return guarded

@@ -3,6 +3,7 @@ import { html, persist, sleep } from "./api.js";
 
 const REFRESH_SECONDS = 3;
 const LONGEST_PRESS_SECONDS = 1;
+const RESEND_AFTER_SECONDS = 5;
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
@@ -15,9 +16,27 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = "Copied";
 });
 
+// The server acts once on the copies of a form that come from one showing of a page (resending.py).
+// Coming back to a page is a new showing, in which the same form may be meant again.
+let showing, sentForms;
+function beginShowing() {
+  showing = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  sentForms = new Set();
+}
+beginShowing();
+addEventListener("pageshow", ({ persisted }) => persisted && beginShowing());
+
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.method === "post") formData.set("page-showing", showing);
+});
+
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target;
+  if (event.defaultPrevented || form.method !== "post") return;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (sentForms.has(form) || (question && !confirm(question))) return event.preventDefault();
+  sentForms.add(form);
+  sleep(RESEND_AFTER_SECONDS).then(() => sentForms.delete(form));
 });
 
 // A click is lost if its target is replaced between the press and the release, so redrawing waits for it.
