@@ -152,7 +152,8 @@ class BanningPlayerAdmin(PlayerAdmin):
             except Refusal as refusal:
                 self.message_user(request, refusal.detail, messages.ERROR)
             else:
-                self.message_user(request, f"{'Banned' if banned else 'Lifted the ban on'} {player}.")
+                note = " Its owner's ban still holds it." if player.banned != banned else ""
+                self.message_user(request, f"{'Banned' if banned else 'Lifted the ban on'} {player}.{note}")
 
 
 @admin.register(OwnerPair)

@@ -8,7 +8,7 @@ from accounts.models import MAX_VERSION_LENGTH, Player, User
 from dominoes_kit import engine
 from dominoes_kit.ratings.comparisons import NO_PARTNER
 from dominoes_kit.ratings.elo import UNKNOWN, Estimate
-from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
+from games.clocks import BANK_RANGE, BOT_CLOCK, PERSON_CLOCK, STRIKES_RANGE, TURN_RANGE, Clock
 from games.models import MAX_SEATS, Game
 from games.organisers import Organiser
 from ladders.elo import PROVISIONAL_WIDTH
@@ -64,6 +64,12 @@ class Ladder(models.Model):
         return Clock(self.turn_seconds, self.bank_seconds, self.strike_limit)
 
     @property
+    def person_clock(self) -> Clock:
+        """For everyone at a table that seats a person."""
+        turn, bank = max(self.turn_seconds, PERSON_CLOCK.turn), max(self.bank_seconds, PERSON_CLOCK.bank)
+        return Clock(turn, bank, self.strike_limit)
+
+    @property
     def organiser(self) -> str:
         return Organiser(ladder=self.slug).label
 
@@ -74,6 +80,11 @@ class Entry(models.Model):
     entered_at = models.DateTimeField(default=timezone.now, help_text="Or when it came back from a pause.")
     paused_reason = models.CharField(max_length=200, blank=True, default="")
     forfeits_in_a_row = models.PositiveSmallIntegerField(default=0)
+    # A person's search for a game on this ladder alone.
+    searching_since = models.DateTimeField(
+        null=True, blank=True, help_text="Empty once the search is stopped."
+    )
+    search_seen_at = models.DateTimeField(null=True, blank=True, help_text="When its page was last in view.")
     # The matchmaker's memory.
     waiting_since = models.DateTimeField(null=True, blank=True)
     served_at = models.DateTimeField(default=timezone.now, help_text="When this ladder last had its turn.")
@@ -155,6 +166,7 @@ class Rating(Estimated):
     charted_at = models.DateTimeField(null=True, blank=True)
 
     rank: int | None = None  # in the standings, where a query says that it fills this in
+    merit: float  # what the standings' rows are ordered by
 
     class Meta:
         constraints = [models.UniqueConstraint(name="rating_once", fields=["ladder", "player", "version"])]

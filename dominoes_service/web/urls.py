@@ -8,6 +8,7 @@ from dominoes_service.web.views import (
     ladders,
     players,
     rules,
+    searches,
     signing_in,
     tournaments,
 )
@@ -37,7 +38,8 @@ urlpatterns = [
     _page(f"{GAME}/(?P<action>join|decline|resign)", game.act, "game-act"),
     _page("ladders", ladders.listing, "ladders"),
     _page(f"ladders/{SLUG}", ladders.page, "ladder"),
-    _page(f"ladders/{SLUG}/seek", ladders.seek, "seek"),
+    _page(f"ladders/{SLUG}/seek", searches.page, "seek"),
+    _page(f"ladders/{SLUG}/seek/report", searches.report, "report-search"),
     _page(f"players/{NAME}", players.page, "player"),
     _page("tournaments", tournaments.listing, "tournaments"),
     _page(f"tournaments/{SLUG}", tournaments.page, "tournament"),

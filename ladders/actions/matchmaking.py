@@ -56,7 +56,9 @@ def _table_setups(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dic
 
 def seat_tables(tables: Sequence[Table], ladders: Mapping[int, Ladder]) -> list[Table]:
     """The tables that became games. One fails if a player lost its room a moment ago."""
-    games = arrange_games([_booking(ladders[table.ladder], table) for table in tables])
+    seated = Player.objects.filter(pk__in={player for table in tables for player in table.players})
+    people = set(seated.filter(kind=Player.Kind.PERSON).values_list("pk", flat=True))
+    games = arrange_games([_booking(ladders[table.ladder], table, people) for table in tables])
     made = [(table, game) for table, game in zip(tables, games, strict=True) if game]
     LadderGame.objects.bulk_create(
         LadderGame(
@@ -69,8 +71,9 @@ def seat_tables(tables: Sequence[Table], ladders: Mapping[int, Ladder]) -> list[
     return [table for table, _ in made]
 
 
-def _booking(ladder: Ladder, table: Table) -> Booking:
-    return Booking(ladder.rules, table.players, ladder.organiser, asdict(ladder.clock))
+def _booking(ladder: Ladder, table: Table, people: set[int]) -> Booking:
+    clock = ladder.clock if people.isdisjoint(table.players) else ladder.person_clock
+    return Booking(ladder.rules, table.players, ladder.organiser, asdict(clock))
 
 
 def _save_waits(

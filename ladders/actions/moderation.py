@@ -8,9 +8,10 @@ from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from games.actions import mark_unrated
 from games.models import Game, Seat
+from ladders.actions.entries import leave
 from ladders.actions.ladders import lock_ladders
 from ladders.actions.settling import settle_games, voided
-from ladders.models import MAX_VOID_REASON_LENGTH, LadderGame, Rating
+from ladders.models import MAX_VOID_REASON_LENGTH, Entry, LadderGame, Rating
 
 
 def void_game(game: Game, reason: str) -> None:
@@ -38,7 +39,13 @@ def ban(player: Player, banned: bool = True, *, by: int | None = None) -> None:
 
 
 def follow_bans() -> None:
-    """Find ratings whose player was banned or let back, however that was done, and recount their games."""
+    """Catch up with bans, their lifting and the closing of accounts, however those were done."""
+    _recount_banned()
+    for entry in Entry.objects.filter(player__owner__is_active=False).select_related("ladder", "player"):
+        leave(entry.ladder, entry.player)
+
+
+def _recount_banned() -> None:
     behind = Rating.objects.exclude(banned=F("player__banned"))
     for ladder_id, player_id, banned in set(behind.values_list("ladder", "player", "player__banned")):
         with transaction.atomic():

@@ -10,7 +10,7 @@ from accounts.models import Player
 from dominoes_base.sql import bulk_update, write
 from dominoes_kit.ratings.fitting import Competitor, fit
 from ladders.actions.ladders import lock_ladders
-from ladders.elo import ANCHOR_NAME
+from ladders.elo import ANCHOR_NAME, anchor_among
 from ladders.models import Ladder, Rating, RatingPoint
 from ladders.queries.totals import totals_of
 
@@ -28,7 +28,7 @@ def refit(ladder: Ladder) -> None:
         (ladder,) = lock_ladders([ladder.pk])
         house = Player.objects.get(name_key=ANCHOR_NAME)
         anchor, _ = ladder.ratings.get_or_create(player=house, version=house.version)
-    # Results that arrive from here on raise the bulk_update again, and so get a fit of their own.
+    # Results that arrive from here on raise the revision again, and so get a fit of their own.
     ratings = list(ladder.ratings.select_related("player"))
     competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
     estimates = fit(
@@ -37,6 +37,8 @@ def refit(ladder: Ladder) -> None:
         anchor=anchor.pk,
         sides=ladder.rules.sides,
     )
+    rivals = [row for row in ratings if row != anchor and row.current and row.player.may_play]
+    estimates[anchor.pk] = anchor_among(estimates[row.pk] for row in rivals)
 
     now = timezone.now()
     changed, points = [], []

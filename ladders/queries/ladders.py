@@ -1,22 +1,30 @@
 """Ladders, and who has entered them."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 from django.db.models import F, QuerySet
 
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
-from ladders.models import MAX_SLUG_LENGTH, Entry, Ladder, Rating
+from ladders.models import MAX_SLUG_LENGTH, Entry, Ladder, LadderGame, Rating
 
 SLUG_PATTERN = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{MAX_SLUG_LENGTH - 1}}}")
+LATEST_GAMES = 1000
 
 
 def list_ladders(status: str | None = None) -> QuerySet[Ladder]:
     """Oldest first. The retired are left out unless they are asked for."""
     ladders = Ladder.objects.order_by("pk")
     return ladders.filter(status=status) if status else ladders.exclude(status=Ladder.Status.RETIRED)
+
+
+def busiest_first(ladders: Iterable[Ladder]) -> list[Ladder]:
+    """By their share of the service's latest rated games."""
+    games = Counter(LadderGame.objects.order_by("-pk").values_list("ladder", flat=True)[:LATEST_GAMES])
+    return sorted(ladders, key=lambda ladder: -games[ladder.pk])
 
 
 def find_ladder(slug: str) -> Ladder | None:

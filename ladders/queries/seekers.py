@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models import Player
 from dominoes_kit.ratings.elo import UNKNOWN, Estimate
@@ -21,12 +21,14 @@ PRESENT_FOR = timedelta(seconds=4)
 
 
 def present_entries(now: datetime) -> QuerySet[Entry]:
+    lately = now - PRESENT_FOR
     return Entry.objects.filter(
+        Q(player__presence__seeking_at__gte=lately) | Q(search_seen_at__gte=lately),
         paused_reason="",
         ladder__status=Ladder.Status.OPEN,
-        player__presence__seeking_at__gte=now - PRESENT_FOR,
         player__banned=False,
         player__retired=False,
+        player__owner__is_active=True,
     )
 
 

@@ -157,6 +157,16 @@ def test_a_person_plays_one_ladder_game_at_a_time_and_is_rated(new_person):
     assert standings(pat, "block")["pat"]["games"] == 1
 
 
+@pytest.mark.parametrize(("turn", "with_a_person"), [(5, 60), (600, 600)])
+def test_a_table_with_a_person_has_at_least_a_persons_clock(admin, new_person, new_bot, turn, with_a_person):
+    ladder = admin.call("PATCH", "/ladders/draw", {"clock": {"turn": turn, "bank": 1}})
+    assert ladder["person_clock"] == {"turn": with_a_person, "bank": 300, "strikes": 3}
+    for caller, clock in [(new_person("pat"), "person_clock"), (new_bot("ada", capacity=1), "clock")]:
+        enter("draw", caller)
+        (game,) = match_with_house(caller)
+        assert caller.call("GET", f"/games/{game.public_id}")["clock"] == ladder[clock]
+
+
 def test_a_pass_takes_as_many_queries_for_twenty_entrants_as_for_four(new_bot):
     def queries(slug, entrants):
         bots = [new_bot(f"{slug}-{number}", capacity=1) for number in range(entrants)]

@@ -3,9 +3,10 @@
 import pytest
 
 from accounts.actions import set_banned
+from accounts.models import User
 from ladders import tasks
 from ladders.actions import settling
-from tests.ladders.climbing import beat, column, enter, rate, resign, seat, standings
+from tests.ladders.climbing import beat, column, enter, match_with_house, rate, resign, seat, standings
 
 
 @pytest.fixture
@@ -96,6 +97,16 @@ def test_a_bot_is_banned_until_its_own_ban_and_its_owners_are_both_lifted(
     assert banned() == still_banned
     admin.call("DELETE", f"/players/{still_banned[-1]}/ban")
     assert banned() == []
+
+
+def test_a_closed_accounts_bots_leave_the_ladders_and_their_games_still_count(admin, bots):
+    enter("draw", bots["bob"])
+    beat("ada", "bob")
+    User.objects.filter(username="bob-owner").update(is_active=False)
+    assert match_with_house(bots["bob"]) == []
+    assert column(standings(admin), "games") == {"ada": 4, "house-greedy": 3}
+    tasks.follow_bans()
+    assert admin.call("GET", "/players/bob/entries")["results"] == []
 
 
 def test_a_first_game_that_ends_after_a_ban_does_not_count(admin, bots):

@@ -54,6 +54,26 @@ def test_standings_are_anchored_ranked_by_the_low_end_and_mark_wide_intervals(an
     assert rows["lucky"]["rating"] > rows["steady"]["rating"]
 
 
+def test_the_anchor_is_not_first_without_a_win_even_when_its_conqueror_has_a_new_version(anyone, new_bot):
+    ada = new_bot("ada")
+    for version, wins in [("1", 20), ("2", 1)]:
+        declare(ada, version)
+        beat("ada", "house-greedy", times=wins)
+        rows = standings(anyone)
+        assert column(rows, "rank") == {"ada": 1, "house-greedy": 2}
+        assert column(rows, "provisional") == {"ada": True, "house-greedy": True}
+        assert rows["house-greedy"]["rating"] == 1500
+
+
+def test_the_provisional_rank_after_the_established_on_every_page(anyone):
+    rated_bots([1900, 1200, 1800, 1300])
+    Rating.objects.filter(low__gt=1500).update(high=2400)
+    page, rows = anyone.call("GET", "/ladders/draw/standings", limit=1), []
+    while rows.extend(page["results"]) or page["next"]:
+        page = anyone.call("GET", "/ladders/draw/standings", **parse_qs(urlsplit(page["next"]).query))
+    assert [(row["rank"], row["low"]) for row in rows] == [(1, 1300), (2, 1200), (3, 1900), (4, 1800)]
+
+
 def test_a_game_that_is_played_out_moves_its_winner_up_and_its_loser_down(new_bot):
     ada, _ = new_bot("ada"), new_bot("bob")
     enter("block", ada)

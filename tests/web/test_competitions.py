@@ -3,9 +3,8 @@
 import pytest
 
 from accounts.actions import set_banned, update_bot
-from ladders.actions import enter, mark_seeking
 from ladders.queries import get_ladder, top
-from tests.ladders.climbing import beat, match_with_house, rate, seat
+from tests.ladders.climbing import beat, rate
 from tests.support.api import make_bot
 from tests.tournaments.events import Event, make_director
 from tests.web.visiting import Visitor
@@ -33,36 +32,13 @@ def test_a_players_page_charts_each_version_and_adds_up_the_results(stranger, la
     assert "AgainstWonTiedLost two 201" in page.text
 
 
-def test_a_person_is_sought_a_rated_game_only_after_asking(ada, ladders):
-    assert "Finding you" not in ada.get("/ladders/block/seek").text
-    assert not ada.person.ladder_entries.exists()
-    assert "Finding you a game of Block" in ada.post("/ladders/block/seek").text
-
-
-def test_a_person_gets_a_game_of_the_ladder_that_they_asked_for_last(ada, ladders):
-    ada.post("/ladders/draw/seek")
-    ada.post("/ladders/block/seek")
-    mark_seeking([ada.person.pk])
-    assert [game.variant for game in match_with_house()] == ["block"]
-
-
-def test_the_page_does_not_poll_while_another_ladder_could_answer(ada, ladders):
-    ada.post("/ladders/block/seek")
-    enter(get_ladder("draw"), ada.person)
-    assert "Finding you" not in ada.get("/ladders/block/seek").text
-
-
-def test_a_person_who_stops_looking_gets_no_game_from_their_last_poll(ada, ladders):
-    assert "stop" in ada.post("/ladders/block/seek").values("name", "button")
-    mark_seeking([ada.person.pk])
-    assert "Finding you" not in ada.post("/ladders/block/seek", stop="").text
-    assert match_with_house() == []
-
-
-def test_a_person_who_stops_looking_too_late_is_taken_to_their_game(ada, ladders):
-    ada.post("/ladders/block/seek")
-    game_id = seat("ada", "house-greedy", slug="block")
-    assert ada.post("/ladders/block/seek", stop="").path == f"/games/{game_id}"
+def test_the_front_page_shows_the_busiest_ladders(stranger, ladders):
+    make_bot("one"), make_bot("two")
+    for slug, games in [("block", 1), ("draw", 2), ("matador", 4), ("muggins", 3)]:
+        beat("one", "two", times=games, slug=slug)
+    rate()
+    shown = [link for link in stranger.get("/").values("href") if link.startswith("/ladders/")]
+    assert shown == ["/ladders/matador", "/ladders/muggins", "/ladders/draw"]
 
 
 def test_a_banned_director_withdraws_nobody(ada):

@@ -20,7 +20,7 @@ WHO_MAY = [
         """home play exhibition games game frame ladders ladder player tournaments tournament variants rules
         sign-up sign-in sign-out icon""",
     ),
-    (SIGNED_IN, "new-game game-act seek enter-tournament leave-tournament account password"),
+    (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),
 ]
 TABLE = {name: allowed for allowed, names in WHO_MAY for name in names.split()}

@@ -45,6 +45,7 @@ class Ladder(Serializer):
     options = DictField()
     players = IntegerField(source="table_size", help_text="The table size.")
     clock = Clock()
+    person_clock = Clock(help_text="At a table that seats a person.")
     status = ChoiceField(models.Ladder.Status.values)
     created_at = DateTimeField()
 

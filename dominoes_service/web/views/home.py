@@ -11,7 +11,7 @@ from dominoes_service.web.views.visitors import site_address
 from games.models import Game
 from games.queries import list_games, with_seats
 from ladders.models import Rating
-from ladders.queries import list_ladders, top
+from ladders.queries import busiest_first, list_ladders, top
 from tournaments.queries import list_tournaments
 
 TABLES = 4
@@ -30,7 +30,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "variant_count": len(engine.VARIANTS),
         "own_games": own_games(request),
         "tables": [(game, engine.view(game.state, None)) for game in with_seats(games)],
-        "ladders": [(ladder, top(ladder, LEADERS)) for ladder in played_on[:LADDERS]],
+        "ladders": [(ladder, top(ladder, LEADERS)) for ladder in busiest_first(played_on)[:LADDERS]],
         "tournaments": list_tournaments().filter(finished_at=None).order_by("-status", "-id")[:TOURNAMENTS],
         "site_address": site_address(request),
     }

@@ -1,15 +1,30 @@
-// A ladder gives games only to those who are polling, so this page polls until the person is seated.
-import { api, persist, sleep } from "./api.js";
+// A person is given a rated game only while this page reports that it is in view.
+import { persist, sleep } from "./api.js";
 
-const known = new Set(document.getElementById("seeking").dataset.playing.split(" "));
+const REPORT_SECONDS = 1;
+const form = document.getElementById("search");
+const obstacle = document.getElementById("obstacle");
+
+async function report(page) {
+  const response = await fetch(form.dataset.report, {
+    method: "POST",
+    headers: { "X-CSRFToken": form.elements.csrfmiddlewaretoken.value },
+    body: new URLSearchParams({ page }),
+    keepalive: true,
+  });
+  if (response.status >= 500) throw new Error(`The search answered ${response.status}`);
+  return response.ok && !response.redirected ? response.json() : { is_on: false };
+}
+
+const tell = (page) => report(page).catch(() => {}); // If it is lost, the search lapses by itself.
+addEventListener("pagehide", () => tell("left"));
+document.addEventListener("visibilitychange", () => document.hidden && tell("hidden"));
 
 for (;;) {
-  const inbox = await persist(() => api("/turns?wait=2"));
-  const game = inbox.playing.find((id) => !known.has(id));
-  if (game) {
-    location.replace(`/games/${game}`);
-    break;
-  }
-  // With a turn due in another game, the poll answers at once.
-  if (inbox.turns.length) await sleep(2);
+  const search = await persist(() => report(document.visibilityState));
+  if (!search.is_on) break;
+  if (obstacle.textContent !== search.obstacle) obstacle.textContent = search.obstacle;
+  await sleep(REPORT_SECONDS);
 }
+// The server leads on to the game or to signing in, or says what ended the search.
+location.replace(location.pathname);

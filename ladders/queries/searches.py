@@ -1,0 +1,57 @@
+"""How a person's search for a game stands."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.models import Player
+from games.models import Game
+from ladders.models import Ladder
+from ladders.queries.seekers import house_budget
+
+# House bots fill a table after two seconds, and a pass of the matchmaker comes every second.
+USUAL_WAIT = timedelta(seconds=5)
+LONG_WAIT = timedelta(seconds=15)
+
+
+class Search(NamedTuple):
+    """`game` is the rated game that the person is in, on any ladder. `obstacle` is a sentence, or empty."""
+
+    is_on: bool
+    game: Game | None = None
+    is_found: bool = False
+    obstacle: str = ""
+
+
+def search_of(ladder: Ladder, person: Player) -> Search:
+    playing = Game.objects.filter(seats__player=person, seats__ended_at=None, ladder_game__isnull=False)
+    if game := playing.first():
+        if game.organiser == ladder.organiser:
+            return Search(False, game, is_found=True)
+        return Search(False, game, obstacle="You play one rated game at a time, and yours is not over.")
+    if person.banned:
+        return Search(False, obstacle="You are banned. Ask the service's admins why.")
+    if ladder.status != Ladder.Status.OPEN:
+        return Search(False, obstacle=f"This ladder is {ladder.status}, so it makes no games.")
+    entry = ladder.entries.filter(player=person, paused_reason="").first()
+    if entry is None or entry.searching_since is None:
+        return Search(False)
+    return Search(True, obstacle=_reason_for_wait(ladder, person, timezone.now() - entry.searching_since))
+
+
+def _reason_for_wait(ladder: Ladder, person: Player, waited: timedelta) -> str:
+    if waited < USUAL_WAIT:
+        return ""
+    if not house_budget().allows(person.owner_id or 0):
+        others = "another player" if ladder.table_size == 2 else f"{ladder.table_size - 1} other players"
+        wanted = f"This table needs {others}, not bots of your own, to be looking for a game now."
+        if settings.HOUSE_LADDER_GAMES:
+            return (
+                f"The house bots have no table free for you. {wanted} Or wait for one of their games to end."
+            )
+        return f"House bots play no rated games on this service. {wanted}"
+    if waited >= LONG_WAIT:
+        return "The service is making no rated games at the moment. The search goes on, or you can try later."
+    return ""
