@@ -26,11 +26,14 @@ from tournaments.queries.reports import (
     waiting_report,
 )
 from tournaments.queries.seeded_entrants import SeededEntrants, load_seeded, obstacle_to_start, seed_for_start
+from tournaments.queries.upcoming import NextUp, entered_events, next_up
 
 __all__ = [
     "DIRECTING",
     "EXPORTS",
+    "NextUp",
     "SeededEntrants",
+    "entered_events",
     "entrant_key",
     "entrant_report",
     "entrants_of",
@@ -47,6 +50,7 @@ __all__ = [
     "match_reports",
     "may_act_for",
     "may_direct",
+    "next_up",
     "obstacle_to_start",
     "overdue_withdrawals",
     "places_without_room",
