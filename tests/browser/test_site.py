@@ -1,111 +1,25 @@
-"""The real service in the system's Chromium. Anything that reaches the console as an error fails the test."""
+"""The main paths through the site."""
 
 import json
 import re
 import secrets
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.needs import need
-from tests.support.service import PASSWORD
-
-PATIENCE_MS = 60_000
-PHONE = {"width": 390, "height": 844}
-DESKTOP = {"width": 1440, "height": 900}
-YOUR_TURN = "#frame[data-your-turn]:not(.sending)"
-OVER = "#frame:not([data-following])"
-TILE_NAME = re.compile(r"^(double \w+|\w+ and \w+) ?, playable$")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """For this module only: Django refuses queries in a thread where Playwright's event loop runs."""
-    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def errors():
-    found = []
-    yield found
-    assert found == []
-
-
-@pytest.fixture
-def new_page(browser, service, errors):
-    def opened(viewport=DESKTOP):
-        page = browser.new_page(base_url=service.url, viewport=viewport)
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        return page
-
-    yield opened
-    for context in browser.contexts:
-        context.close()
-
-
-@pytest.fixture
-def page(new_page):
-    return new_page()
-
-
-def give_name(page, name):
-    page.get_by_label("Username").fill(name)
-    page.get_by_label("Password").fill(PASSWORD)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
-def sign_in(page, person, onward):
-    page.goto(f"/sign-in?next={onward}")
-    give_name(page, person.name)
-
-
-def click(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
-
-
-def start_game(caller, variant, *others, **options):
-    """Nobody runs out of time, however slow the machine."""
-    body = {"variant": variant, "players": [caller.name, *(other.name for other in others)]}
-    game = caller.call("POST", "/games", body | {"options": options, "clock": {"turn": 600}, "auto": False})
-    for other in others:
-        other.call("POST", f"/games/{game['id']}/join")
-    return f"/games/{game['id']}"
-
-
-def move(path, *players):
-    """The first legal move of whichever of them is to move, and the game after it."""
-    for player in players:
-        if legal := player.call("GET", path)["view"]["legal_moves"]:
-            return player.call("POST", f"{path}/moves", {"move": legal[0]})
-    raise AssertionError("None of them is to move.")
-
-
-def game_at_a_choice_of_ends(person, bot):
-    """The person is to move, with a tile that fits both ends and one that fits neither."""
-    while True:
-        path = start_game(person, "block", bot, hand_size=14, target=1000)
-        while (view := person.call("GET", path)["view"])["hand_number"] == 1:
-            tiles = ["-".join(sorted(legal[:3:2], reverse=True)) for legal in view["legal_moves"]]
-            twice = {tile for tile in tiles if tiles.count(tile) == 2}
-            if twice and (misfits := set(view["hand"]) - set(tiles)):
-                return path, twice.pop(), misfits.pop()
-            move(path, person, bot)
-        person.call("POST", f"{path}/resign")
-
-
-def laid_tiles(page):
-    return page.get_by_role("group", name="Tiles on the table").get_by_role("img")
-
-
-def at_place(page, place):
-    expect(page.locator("#frame")).to_have_attribute("data-place", place)
+from tests.browser.driving import (
+    OVER,
+    PHONE,
+    TILE_NAME,
+    YOUR_TURN,
+    at_place,
+    click,
+    game_at_a_choice_of_ends,
+    give_name,
+    laid_tiles,
+    move,
+    sign_in,
+    start_game,
+)
 
 
 def test_a_visitor_signs_up_finishes_a_game_by_clicking_and_gets_a_key(page, service):

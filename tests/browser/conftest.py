@@ -1,0 +1,46 @@
+"""The real service in the system's Chromium. Anything that reaches the console as an error fails the test."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.driving import DESKTOP
+from tests.support.needs import need
+
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: Django refuses queries in a thread where Playwright's event loop runs."""
+    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def errors():
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def new_page(browser, service, errors):
+    def opened(viewport=DESKTOP):
+        page = browser.new_page(base_url=service.url, viewport=viewport)
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        return page
+
+    yield opened
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
