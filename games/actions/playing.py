@@ -78,7 +78,7 @@ class _Judge:
         txn, game = self._txn, self._txn.game(attempt.game)
         require_seat(game, player_id)
         try:
-            written = engine.read_move(attempt.move)
+            written = engine.read_move(attempt.move, game.rules)
         except engine.UnreadableMove as error:
             raise Refusal.invalid({"move": [str(error)]}) from None
         if game.started_at is None:

@@ -50,16 +50,16 @@ def api_bytes(caller, duel):
     paths = [duel.path, f"{duel.path}/record", "/games", "/games/export", "/turns"]
     replies = [caller.request("GET", path) for path in paths]
     # Every tile is tried, but in a form that cannot be played, so that only the reasons could differ.
-    for move in ["nonsense", *(f"{tile}@down" for tile in engine.TILES)]:
+    for move in ["nonsense", *(f"{tile}@down" for tile in duel.game.rules.tiles)]:
         replies.append(caller.request("POST", duel.moves, {"move": move}))
         replies.append(caller.request("POST", "/turns", {"moves": [{"game": duel.id, "move": move}]}))
     return [CHANGING.sub(b"", reply.getvalue()) for reply in replies]
 
 
-def played_a_little(ada, bob, variant):
+def played_a_little(variant, *callers):
     """In the first hand, and after a draw where the variant has them."""
     while True:
-        duel = Duel(ada, bob, variant=variant)
+        duel = Duel(*callers, variant=variant)
         for _ in range(8):
             duel.step()
         state = duel.game.state
@@ -81,7 +81,7 @@ def played_a_little(ada, bob, variant):
     ],
 )
 def test_no_route_or_error_shows_a_hidden_tile(ada, bob, anyone, new_person, variant, reader):
-    duel = played_a_little(ada, bob, variant)
+    duel = played_a_little(variant, ada, bob)
     caller = {
         "mover": duel.mover,
         "waiter": duel.waiter,
@@ -94,9 +94,22 @@ def test_no_route_or_error_shows_a_hidden_tile(ada, bob, anyone, new_person, var
     assert api_bytes(caller, duel) == before
 
 
+@pytest.mark.parametrize(
+    ("variant", "size"),
+    [("jamaican", 4), ("cut-throat", 3), ("puerto-rican", 4), ("dominican", 4), ("cuban", 4)],
+)
+@pytest.mark.any_database
+def test_no_route_or_error_shows_a_hidden_tile_of_a_caribbean_game(ada, bob, new_bot, variant, size):
+    duel = played_a_little(variant, ada, bob, *map(new_bot, ("cy", "di")[: size - 2]))
+    mover = duel.mover
+    before = api_bytes(mover, duel)
+    move_hidden_tiles(duel, duel.callers.index(mover), random.Random(1))
+    assert api_bytes(mover, duel) == before
+
+
 @pytest.mark.parametrize("variant", ["draw", "blind-hughie"])
 def test_no_admin_page_shows_a_hidden_tile_or_the_seed(ada, bob, admins_browser, variant):
-    duel = played_a_little(ada, bob, variant)
+    duel = played_a_little(variant, ada, bob)
 
     def pages():
         replies = [

@@ -94,6 +94,12 @@ def test_the_checks_run_in_order(duel, ada, new_bot):
     assert code(ada, turn=9, move="draw") == "game_over"
 
 
+def test_a_tile_that_is_not_in_the_games_set_is_invalid_and_named(duel):
+    refusal = duel.mover.request("POST", duel.moves, {"move": "9-7@left"}).json()
+    assert refusal["code"] == "invalid"
+    assert "'9-7@left' names no tile of this game" in refusal["errors"]["move"][0]
+
+
 @pytest.mark.parametrize(("auto", "made"), [(True, ["6-6", "pass"]), (False, ["6-6"])])
 def test_auto_passes_for_a_seat_but_never_lays_its_only_tile(ada, bob, auto, made):
     duel = Duel(ada, bob, auto=auto, options={"lead": "any"})

@@ -7,10 +7,21 @@ from dominoes_kit.engine import DRAW, FLIP, PASS
 from dominoes_kit.engine.dealing import deal_hand
 
 
+def opens_with_any_tile(state):
+    lead, last = state.rules.lead, state.last_hand
+    if lead == "winner":
+        was_reset = last and state.rules.options.get("love") and not any(last.scores)
+        return bool(last) and last.winner is not None and not was_reset
+    return lead == "any" or (lead == "highest-double-first" and state.hand_number > 1)
+
+
 def replay(state, order):
     """The position, had the hand of `state` been dealt in this order. The engine refuses illegal play."""
-    previous_opener = None if state.hand_number == 1 else (state.opener - 1) % state.rules.players
-    replayed = deal_hand(state.rules, None, order, state.hand_number, previous_opener)
+    if state.rules.lead == "winner":
+        previous = state.opener if opens_with_any_tile(state) else None
+    else:
+        previous = None if state.hand_number == 1 else (state.opener - 1) % state.rules.players
+    replayed = deal_hand(state.rules, None, order, state.hand_number, previous)
     replayed = replayed._replace(forfeited=state.forfeited)
     for made in state.moves:
         assert replayed.to_move == made.seat
@@ -32,8 +43,7 @@ def order_of_hands(sample):
     for made in moves:
         board = board.after(made.move) or board
         fitting.append(board.fitting)
-    forced = rules.lead != "any" and (rules.lead != "highest-double-first" or sample.hand_number == 1)
-    lead = moves[0].move.tile if moves and forced else None
+    lead = moves[0].move.tile if moves and not opens_with_any_tile(sample) else None
     stuck = (PASS, DRAW) if rules.drawing == "until-playable" else (PASS,)
 
     dealt, drawn = [], {}

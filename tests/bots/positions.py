@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dominoes_kit import engine
-from dominoes_kit.engine import TILES, VARIANTS, Tile, make_rules
+from dominoes_kit.engine import VARIANTS, Tile, make_rules
 from dominoes_kit.engine.dealing import deal_hand
 
 TABLES = [
@@ -18,6 +18,10 @@ TABLES = [
     ("bergen", 2, {"instant_headers": True, "triple_either_way": True, "target": 5}),
     ("fives-and-threes-pub", 2, {"target": 9}),
     ("fives-and-threes", 2, {"exact_finish": True, "target": 9}),
+    ("draw", 3, {"lead": "winner"}),
+    ("jamaican", 4, {"love": True, "block_by": "side"}),
+    ("cut-throat", 3, {"love": True, "block_by": "blocker"}),
+    ("cuban", 4, {"pass_bonus": 10, "capicua": 30, "chuchazo": 20, "early_bonus": True, "target": 300}),
 ]
 
 
@@ -28,7 +32,10 @@ def each(tables):
 
 every_table = each(TABLES)
 every_seeing_table = each([table for table in TABLES if not VARIANTS[table[0]].blind])
-every_variant = each([(name, variant.players[0], {}) for name, variant in VARIANTS.items()])
+# Two who play cut-throat hold every tile between them, so nothing is hidden.
+every_variant = each(
+    [(name, 3 if name == "cut-throat" else variant.players[0], {}) for name, variant in VARIANTS.items()]
+)
 
 
 def random_positions(rules, games, seed=0):
@@ -51,7 +58,7 @@ def position(variant, hands, moves="", boneyard="", **options):
     """The first hand, dealt as named, after these moves. Tiles not named go to the back of the boneyard."""
     rules = make_rules(variant, len(hands), options)
     named = tiles(" ".join([*hands, boneyard]))
-    state = deal_hand(rules, None, named + [tile for tile in TILES if tile not in named])
+    state = deal_hand(rules, None, named + [tile for tile in rules.tiles if tile not in named])
     for text in moves.split():
         state = engine.play(state, engine.resolve_move(state, engine.read_move(text)))
     return state

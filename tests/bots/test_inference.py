@@ -1,4 +1,4 @@
-from dominoes_kit.engine import TILES, Tile, view
+from dominoes_kit.engine import TILES, HandResult, Tile, make_rules, new_game, view
 from dominoes_kit.engine.inference import known_absent
 from tests.bots.positions import every_table, position, random_positions, tiles
 
@@ -95,3 +95,23 @@ def test_a_tile_flipped_and_turned_down_again_is_remembered():
     state = position("blind-hughie", ["6-6 6-5", "2-1 6-0"], "flip 6-6 flip", hand_size=2)
     assert view(state, 0).rows[1] == (None, None)
     assert Tile(2, 1) in may_hold(state, viewer=0, seat=1) - may_hold(state, viewer=0, seat=0)
+
+
+def test_the_winners_lead_says_nothing_of_the_doubles_but_a_lead_after_a_tie_or_a_reset_does():
+    state = position("block", ["3-3 6-5", "3-1 1-0"], "3-3", hand_size=2, lead="winner")
+    state = state._replace(hand_number=2)
+
+    def may_hold_double_six(winner, award, scores):
+        last_hand = HandResult("blocked", winner, (4, 4), award, scores)
+        return Tile(6, 6) in may_hold(state._replace(last_hand=last_hand), viewer=0, seat=1)
+
+    assert may_hold_double_six(0, 4, (4, 0))
+    assert may_hold_double_six(0, 0, (0, 0))
+    assert not may_hold_double_six(None, 0, (4, 0))
+    assert not may_hold_double_six(0, 1, (0, 0))
+
+
+def test_only_tiles_of_the_games_own_set_are_unseen_or_lacked():
+    for rules in (make_rules("cut-throat", 3), make_rules("cuban", 4)):
+        seen = view(new_game(rules, bytes(32)), 0)
+        assert set(seen.unseen) == seen.lacks(0) == set(rules.tiles) - set(seen.hand)

@@ -7,7 +7,7 @@ from random import Random
 from dominoes_kit import engine
 from dominoes_kit.bots._playouts import Playouts
 from dominoes_kit.bots._plays import play_cache
-from dominoes_kit.engine.tiles import ALL_TILES, mask_of
+from dominoes_kit.engine.tiles import mask_of
 from tests.bots.positions import every_seeing_table, random_positions
 
 
@@ -34,7 +34,8 @@ class Referee:
     def _choose(self, seat, plays, hand, elsewhere):
         state = self.state
         on_table = mask_of(engine.view(state, None).table.tiles)
-        assert (seat, hand, elsewhere) == (state.to_move, state.held[seat], ALL_TILES - on_table - hand)
+        others = mask_of(state.rules.tiles) - on_table - hand
+        assert (seat, hand, elsewhere) == (state.to_move, state.held[seat], others)
         assert set(plays) == set(filter(None, self.moves_by_play()))
         self.make(play := self._rng.choice(plays))
         return play

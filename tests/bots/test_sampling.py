@@ -25,7 +25,7 @@ def test_a_sample_gives_the_same_view_and_could_have_come_about_by_legal_play(ru
     for truth, seen, sample in samples(rules):
         assert view(sample, seen.seat) == seen
         order = order_of(sample)
-        assert sorted(order, reverse=True) == list(TILES)
+        assert sorted(order, reverse=True) == list(rules.tiles)
         replayed = replay(truth, order)
         for field in ("to_move", "opener", "held", "rows", "boneyard", "must_play", "laid", "board"):
             assert getattr(replayed, field) == getattr(sample, field), field
@@ -65,6 +65,27 @@ def test_every_deal_that_fits_the_passes_is_equally_likely():
     counts = Counter(seen.sample(rng).hands for _ in range(20 * len(fitting)))
     assert set(counts) == fitting
     assert chisquare(list(counts.values())).pvalue > 0.01
+
+
+def test_with_the_double_nine_set_a_tile_is_in_each_place_as_often_as_the_deals_that_fit_have_it_there():
+    state = next(
+        state
+        for state in random_positions(engine.make_rules("cuban", 4), games=50)
+        if state.hand_number == 2 and [made.seat for made in state.moves if made.move is PASS] == [1]
+    )
+    seen, rng = view(state, 0), Random(0)
+    free = [tile for tile in seen.unseen if tile not in seen.lacks(1)]
+    assert len(seen.unseen) > max(len(free), 28)
+    sizes = [*seen.hand_sizes[1:], seen.boneyard]
+    in_first = sizes[0] / len(free)
+    shares = [in_first, *((1 - in_first) * size / sum(sizes[1:]) for size in sizes[1:])]
+
+    samples = [seen.sample(rng) for _ in range(600)]
+    assert all(set(sample.hands[1]) <= set(free) for sample in samples)
+    for tile in (free[0], free[-1]):
+        places = zip(*((*sample.hands[1:], sample.boneyard) for sample in samples), strict=True)
+        counts = [sum(tile in tiles for tiles in place) for place in places]
+        assert chisquare(counts, [share * len(samples) for share in shares]).pvalue > 0.01
 
 
 def test_only_as_many_tiles_as_were_drawn_since_can_have_a_number_that_the_seat_lacked():

@@ -25,9 +25,9 @@ def words(items):
 def dealt(variant, *hands, hand_number=1, previous_opener=None, **options):
     """A hand before its first move, with these tiles dealt and the rest in the boneyard, heaviest first."""
     order = tiles(" ".join(hands))
-    order += tuple(tile for tile in engine.TILES if tile not in order)
-    assert len(order) == 28
     rules = engine.make_rules(variant, len(hands), {"hand_size": len(hands[0].split()), **options})
+    order += tuple(tile for tile in rules.tiles if tile not in order)
+    assert len(order) == len(rules.tiles)
     return deal_hand(rules, SEED, order, hand_number, previous_opener)
 
 

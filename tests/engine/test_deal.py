@@ -15,10 +15,10 @@ def order(seed, label):
     return sorted(TILES, key=lambda tile: hmac.digest(seed, f"{label}:{tile}".encode(), "sha256"))
 
 
-def test_the_set_is_the_28_tiles_from_double_blank_to_double_six():
+def test_the_usual_set_is_the_28_tiles_from_double_blank_to_double_six():
     assert sorted(map(str, TILES)) == [f"{high}-{low}" for high in range(7) for low in range(high + 1)]
-    with pytest.raises(ValueError, match="no tile 7-1"):
-        Tile(7, 1)
+    with pytest.raises(ValueError, match="no tile 10-1"):
+        Tile(10, 1)
 
 
 def test_a_tile_is_written_high_half_first():

@@ -16,11 +16,14 @@ DRAW = {
     "max_hands": 500,
     "teams": "none",
     "blind": False,
+    "block_by": "side",
     "switched_on": [],
 }
 CROSS = {"hand_sizes": {4: 7}, "drawing": "none", "lead": "highest-double"}
 BLIND = {"drawing": "none", "blind": True}
 FIVES_AND_THREES = {"lead": "any", "scoring": "fives-and-threes", "target": 61}
+CARIBBEAN = {"hand_sizes": {4: 7}, "drawing": "none", "lead": "winner", "teams": "fixed", "scoring": "latin"}
+JAMAICAN = CARIBBEAN | {"scoring": "hands", "target": 6, "block_by": "seat"}
 UNLIKE_DRAW = {
     "draw": {},
     "standard-draw": {"lead": "highest-double", "reserve": 0, "switched_on": ["subtract_own"]},
@@ -40,6 +43,11 @@ UNLIKE_DRAW = {
     "fives-and-threes": FIVES_AND_THREES,
     "fives-and-threes-pub": FIVES_AND_THREES
     | {"drawing": "none", "switched_on": ["exact_finish", "chip_out"]},
+    "jamaican": JAMAICAN,
+    "cut-throat": JAMAICAN | {"hand_sizes": {2: 14, 3: 9, 4: 7}, "teams": "none"},
+    "puerto-rican": CARIBBEAN | {"target": 500, "switched_on": ["count_all", "early_bonus"]},
+    "dominican": CARIBBEAN | {"target": 200, "block_by": "blocker", "switched_on": ["count_all"]},
+    "cuban": CARIBBEAN | {"hand_sizes": {4: 10}, "block_by": "seat"},
 }
 
 
@@ -72,6 +80,8 @@ def test_a_variant_is_draw_but_for_its_row(name):
         ("all-threes", "hand_size lead drawing reserve subtract_own round_each pegs"),
         ("fives-and-threes", "hand_size lead drawing reserve subtract_own round_each exact_finish chip_out"),
         ("bergen", "hand_size lead drawing reserve instant_headers triple_either_way"),
+        ("jamaican", "block_by love"),
+        ("cuban", "block_by count_all early_bonus capicua chuchazo pass_bonus"),
     ],
 )
 def test_which_options_a_variant_has(name, options):
@@ -120,7 +130,7 @@ def test_a_number_is_held_to_its_range(option, players, least, most):
         (
             "lead",
             "dealt",
-            "lead must be highest-double-first, highest-double, lowest-double or any, not 'dealt'.",
+            "lead must be highest-double-first, highest-double, lowest-double, any or winner, not 'dealt'.",
         ),
     ],
 )
@@ -134,6 +144,29 @@ def test_every_option_that_is_unknown_or_does_not_apply_is_named():
         "options.colour": f"There is no option 'colour' in {own}",
         "options.pegs": f"pegs does not apply to {own}",
         "options.hand_size": f"hand_size does not apply to {own}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("variant", "option", "value"),
+    [
+        ("cuban", "hand_size", 10),
+        ("cuban", "love", True),
+        ("jamaican", "capicua", 0),
+        ("block", "block_by", "side"),
+    ],
+)
+def test_the_caribbean_games_and_the_others_refuse_each_others_options(variant, option, value):
+    assert errors(variant, 4, {option: value})[f"options.{option}"].startswith(f"{option} does not apply")
+
+
+@pytest.mark.parametrize(
+    ("variant", "own", "other"), [("cuban", "fixed", "drawn"), ("cut-throat", "none", "fixed")]
+)
+def test_a_caribbean_game_takes_only_its_own_teams(variant, own, other):
+    assert make_rules(variant, 4, {"teams": own}) == make_rules(variant, 4)
+    assert errors(variant, 4, {"teams": other}) == {
+        "options.teams": f"teams must be {own} in {variant}, not '{other}'."
     }
 
 

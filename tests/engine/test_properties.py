@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from dominoes_kit import engine
-from dominoes_kit.engine import DRAW, FLIP, TILES, legal_moves, view
+from dominoes_kit.engine import DRAW, FLIP, PASS, legal_moves, view
 from dominoes_kit.engine.moves import MOVES
 from dominoes_kit.engine.tiles import mask_of
 from tests.engine.tables import TABLES, short_games
@@ -56,7 +56,7 @@ def with_hidden_tiles_moved(state, seat, rng):
     known = {*view(state, None).table.tiles, *(made.tile for made in state.moves if made.move is FLIP)}
     if seat is not None and not state.rules.blind:
         known.update(state.hands[seat])
-    hidden = [tile for tile in TILES if tile not in known]
+    hidden = [tile for tile in state.rules.tiles if tile not in known]
     swapped = dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))
 
     def moved(tiles):
@@ -64,7 +64,7 @@ def with_hidden_tiles_moved(state, seat, rng):
 
     def redrawn(made):
         is_secret = made and made.move is DRAW and made.seat != seat
-        return made._replace(tile=rng.choice(TILES)) if is_secret else made
+        return made._replace(tile=rng.choice(state.rules.tiles)) if is_secret else made
 
     return state._replace(
         seed=rng.randbytes(32),
@@ -77,16 +77,19 @@ def with_hidden_tiles_moved(state, seat, rng):
     )
 
 
-def test_there_are_always_28_tiles(states):
+def test_the_whole_set_is_always_there(states):
     for state in states:
         held = [tile for hand in state.hands for tile in hand]
-        assert sorted([*held, *state.boneyard, *view(state, None).table.tiles], reverse=True) == list(TILES)
+        everywhere = [*held, *state.boneyard, *view(state, None).table.tiles]
+        assert tuple(sorted(everywhere, reverse=True)) == state.rules.tiles
         assert not state.rules.blind or tuple(map(mask_of, state.rows)) == state.held
 
 
 def test_every_listed_move_is_accepted_and_no_other(some_states):
     for state in some_states:
-        assert tuple(move for move in MOVES if outcome(state, move) is None) == legal_moves(state)
+        accepted = [move for move in MOVES if outcome(state, move) is None]
+        plays = sorted((move for move in accepted if move.tile), key=lambda move: move.tile, reverse=True)
+        assert (*plays, *(move for move in accepted if not move.tile)) == legal_moves(state)
 
 
 def test_a_listed_move_reads_back_as_itself(states):
@@ -129,6 +132,8 @@ def test_scores_change_only_by_plays_awards_and_paid_headers(games):
                 scores = [score + headers for score, headers in zip(scores, pending, strict=True)]
             if hand.winner is not None:
                 scores[hand.winner] += hand.award
+            if rules.options.get("love") and all(scores):
+                scores = [0] * rules.sides
             pending = [0] * rules.sides
         assert (list(state.scores), list(state.pending), state.turn) == (scores, pending, before.turn + 1)
         assert made.points == view(before, made.seat).points(made.move)
@@ -163,7 +168,7 @@ def test_moving_hidden_tiles_around_changes_no_refusal(some_states):
     rng = random.Random(0)
     for state in some_states:
         other = with_hidden_tiles_moved(state, state.to_move, rng)
-        for move in (*rng.sample(MOVES, 20), *MOVES[-3:]):
+        for move in (*rng.sample(MOVES, 20), DRAW, PASS, FLIP):
             assert outcome(other, move) == outcome(state, move)
 
 

@@ -137,7 +137,7 @@ def test_a_move_that_is_legal_as_written_is_taken_as_written():
         ("6-3@", "is not a move"),
         ("6-3@left 2-1", "is not a move"),
         ("6-3\0", r"'6-3\\x00' is not a move"),
-        ("7-1", "'7-1' names no tile: each half is 0 to 6"),
+        ("10-1", "'10-1' names no tile: each half is 0 to 9"),
         ("6-3@north", "'north' is not an end. The ends are left, right, up and down"),
         ("6" * 5000 + "-3", "at most 100 characters"),
         (63, "A move is text, not 63"),

@@ -1,4 +1,4 @@
-"""Games of two hands, played by a separate implementation of the rules."""
+"""Games of a few hands, played by a separate implementation of the rules."""
 
 import json
 from pathlib import Path
@@ -10,8 +10,8 @@ from dominoes_kit import engine
 VECTORS = [json.loads(line) for line in Path(__file__).with_name("vectors.jsonl").read_text().splitlines()]
 
 
-def test_the_vectors_cover_17_variants():
-    assert len({vector["variant"] for vector in VECTORS}) == 17
+def test_the_vectors_cover_every_variant():
+    assert {vector["variant"] for vector in VECTORS} == set(engine.VARIANTS)
 
 
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: f"{vector['variant']}-{vector['players']}")

@@ -5,6 +5,7 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_kit.engine import dealing
+from dominoes_kit.engine.tiles import EVERY_TILE
 from dominoes_service.web.example_positions import example
 from ladders.actions import create_default_ladders
 from tests.web.visiting import Visitor
@@ -35,7 +36,17 @@ def shuffles(monkeypatch):
     """The order of the tiles for each label, whatever the seed: the same in every run, and open to change."""
     for name in engine.VARIANTS:
         example(name)  # It tries deals until one suits, so it is cached while they still differ.
-    rng = random.Random(1)
-    orders = defaultdict(lambda: rng.sample(engine.TILES, len(engine.TILES)))
-    monkeypatch.setattr(dealing, "tile_order", lambda seed, label: tuple(orders[label]))
+    rng, places = random.Random(1), random.Random(2)
+
+    def shuffled():
+        order = rng.sample(engine.TILES, len(engine.TILES))
+        for tile in EVERY_TILE[len(order) :]:
+            order.insert(places.randint(0, len(order)), tile)
+        return order
+
+    def tile_order(seed, label, tile_set):
+        return tuple(tile for tile in orders[label] if tile.bit & tile_set.mask)
+
+    orders = defaultdict(shuffled)
+    monkeypatch.setattr(dealing, "tile_order", tile_order)
     return orders

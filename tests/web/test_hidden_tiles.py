@@ -2,12 +2,13 @@
 
 import re
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, repeat
 
 import pytest
 from django.utils import timezone
 
 from dominoes_kit import engine
+from games import service_clock
 from games.models import Game, Move
 from games.queries import get_game
 from tests.support.api import make_person
@@ -28,9 +29,9 @@ def into_the_second_hand(game_id):
             return game
 
 
-def replayed(game):
-    state = engine.new_game(game.rules, OTHER_SEED)
-    for move in game.moves.order_by("turn"):
+def replayed(rules, moves):
+    state = engine.new_game(rules, OTHER_SEED)
+    for move in moves:
         state = engine.play(state, engine.resolve_move(state, engine.read_move(move.move)), move.by)
     return state
 
@@ -38,12 +39,12 @@ def replayed(game):
 def deal_the_unseen_tiles_differently(game, viewer_seat, shuffles):
     """Make every swap of two unseen tiles after which the same moves could have been made."""
     before = state = game.state
-    label = f"hand-{before.hand_number}"
+    label, moves = f"hand-{before.hand_number}", list(game.moves.order_by("turn"))
     for one, other in combinations(engine.view(before, viewer_seat).unseen, 2):
         kept = shuffles[label]
         shuffles[label] = [{one: other, other: one}.get(tile, tile) for tile in kept]
         with suppress(engine.IllegalMove):
-            twin = replayed(game)
+            twin = replayed(game.rules, moves)
             if [made.seat for made in twin.moves] == [made.seat for made in before.moves]:
                 state, kept = twin, shuffles[label]
         shuffles[label] = kept
@@ -52,6 +53,11 @@ def deal_the_unseen_tiles_differently(game, viewer_seat, shuffles):
     Game.objects.filter(pk=game.pk).update(seed=OTHER_SEED.hex(), position=engine.dump_position(state))
     for made in state.moves:
         Move.objects.filter(game=game, turn=made.turn).update(tile=str(made.tile or ""))
+
+
+def stop_the_clocks(monkeypatch):
+    for clock in (timezone, service_clock):
+        monkeypatch.setattr(clock, "now", repeat(clock.now()).__next__)
 
 
 def everything_shown(viewer, game):
@@ -83,12 +89,27 @@ def test_no_page_or_fragment_depends_on_a_hidden_tile(ada, bob, shuffles, monkey
         viewer = [ada, bob][viewer_seat]
     else:
         viewer = Visitor(make_person("root", is_staff=True, is_superuser=True) if role == "admin" else None)
-    now = timezone.now()
-    monkeypatch.setattr(timezone, "now", lambda: now)
+    stop_the_clocks(monkeypatch)
 
     before = everything_shown(viewer, game)
     deal_the_unseen_tiles_differently(game, viewer_seat, shuffles)
     after = everything_shown(viewer, game)
+    assert [path for path in before if after[path] != before[path]] == []
+
+
+@pytest.mark.parametrize(
+    ("variant", "size"),
+    [("jamaican", 4), ("cut-throat", 3), ("puerto-rican", 4), ("dominican", 4), ("cuban", 4)],
+)
+@pytest.mark.any_database
+def test_no_page_of_a_caribbean_game_depends_on_a_hidden_tile(ada, bob, shuffles, monkeypatch, variant, size):
+    others = [Visitor.named(name) for name in ("cy", "di")[: size - 2]]
+    game = into_the_second_hand(seat(variant, ada, bob, *others, target=1000))
+    stop_the_clocks(monkeypatch)
+
+    before = everything_shown(ada, game)
+    deal_the_unseen_tiles_differently(game, 0, shuffles)
+    after = everything_shown(ada, game)
     assert [path for path in before if after[path] != before[path]] == []
 
 

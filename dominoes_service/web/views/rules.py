@@ -16,11 +16,13 @@ def listing(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, name: str) -> HttpResponse:
     variant = variant_or_404(name)
     view = example(variant.name)
+    tables = [engine.make_rules(variant.name, size) for size in variant.players]
     context = {
         "variant": variant,
         "view": view,
         "rules": view.rules,
         "options": engine.variant_to_json(variant)["options"],
-        "hand_sizes": [(size, engine.make_rules(variant.name, size).hand_size) for size in variant.players],
+        "hand_sizes": [(table.players, table.hand_size) for table in tables],
+        "left_out": [(table.players, table.tile_set.without) for table in tables if table.tile_set.without],
     }
     return render(request, "web/rules/page.html", context)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from dominoes_kit.engine import DRAW, View
 from dominoes_kit.engine.boards import Board
 from dominoes_kit.engine.inference import lead_is_forced, moves_with_boards
-from dominoes_kit.engine.tiles import ALL_TILES
 
 from ._plays import Play, play_cache
 from ._styles import Style, careful, chances, hasty
@@ -37,7 +36,7 @@ class OpponentModel:
         self._others = [seat for seat in range(view.rules.players) if seat != view.seat]
         self._known_likelihoods: list[dict[int, tuple[float, float]]] = [{} for _ in view.hand_sizes]
         self._past: list[list[_PastPlay]] = [[] for _ in view.hand_sizes]
-        unplayed, forced = ALL_TILES, lead_is_forced(view)
+        unplayed, forced = view.rules.tile_set.mask, lead_is_forced(view)
         for made, board in moves_with_boards(view):
             if made.move is DRAW:
                 # A deal does not say which tile was drawn, and so what the hand was before.

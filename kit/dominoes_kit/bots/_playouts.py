@@ -1,11 +1,11 @@
 """Playing a guessed hand to its end, on masks. What fits, what scores and who wins come from the engine."""
 
 from collections.abc import Sequence
-from operator import add
 
 from dominoes_kit.engine import Tile, View
 from dominoes_kit.engine.endings import judge_hand, target_reached, unless_bust
-from dominoes_kit.engine.tiles import ALL_TILES, mask_of, pips_in
+from dominoes_kit.engine.playing import pass_points, passes_in_a_row
+from dominoes_kit.engine.tiles import EVERY_TILE, mask_of
 
 from ._plays import Play, play_cache
 from ._styles import Style
@@ -20,8 +20,9 @@ class Playouts:
         self.work = 0
         self._view = view
         self._plays = play_cache(view.rules.scorer).plays
-        self._unplayed = ALL_TILES ^ mask_of(view.table.tiles)
+        self._unplayed = view.rules.tile_set.mask ^ mask_of(view.table.tiles)
         self._forfeited = tuple(view.forfeited)
+        self._passes = passes_in_a_row(view.moves)
 
     def scores_after(
         self, play: Play | None, deal: list[int], boneyard: Sequence[Tile], styles: Sequence[Style]
@@ -32,10 +33,15 @@ class Playouts:
         seat, board, fitting, unplayed = view.to_move or 0, view.board, view.board.fitting, self._unplayed
         held, scores, pending = deal.copy(), list(view.scores), list(view.pending)
         drawn, drawable = 0, len(boneyard) - rules.undrawn
-        work, out = _WORK_OF_A_PLAYOUT, None
+        scores_passes, passes = rules.scores_passes, self._passes
+        work, last, out_with = _WORK_OF_A_PLAYOUT, seat, None
 
         while True:
             if play is not None:
+                if passes and scores_passes:
+                    side = seat % rules.sides
+                    scores[side] += pass_points(rules, scores[side], passes, board)
+                last, passes = seat, 0
                 bit, board, fitting, points, _ = play
                 held[seat] ^= bit
                 unplayed ^= bit
@@ -50,13 +56,14 @@ class Playouts:
                             self.work += work
                             return tuple(scores)
                 if not held[seat]:
-                    out = seat
+                    out_with = EVERY_TILE[bit.bit_length() - 1]
                     break
                 seat = (seat + 1) % players
             elif drawn < drawable:
                 held[seat] |= boneyard[drawn].bit
                 drawn += 1
             elif sum(held) & fitting:
+                passes += 1
                 seat = (seat + 1) % players
             else:
                 break
@@ -73,9 +80,4 @@ class Playouts:
                     work += 3 + len(plays)
 
         self.work += work
-        if defers_points and out is not None:
-            scores = list(map(add, scores, pending))
-        winner, award = judge_hand(rules, list(map(pips_in, held)), out)
-        if winner is not None:
-            scores[winner] += unless_bust(rules, scores[winner], award)
-        return tuple(scores)
+        return judge_hand(rules, view.hand_number, scores, pending, held, board, last, out_with).scores

@@ -8,7 +8,7 @@ from dominoes_kit.engine import Move
 from dominoes_kit.engine.boards import Board, board_after
 from dominoes_kit.engine.moves import ENDS
 from dominoes_kit.engine.scorings import Scoring
-from dominoes_kit.engine.tiles import tiles_in
+from dominoes_kit.engine.tiles import TileSet, tiles_in
 
 _USUAL_LEFTOVER = 20
 _REMEMBERED = 1 << 15
@@ -17,7 +17,7 @@ _REMEMBERED = 1 << 15
 _SHEDDING_A_DOUBLE = 10
 _SCORING_A_PIPS_WORTH = 2
 
-_BoardKey = tuple[str, int, tuple[tuple[int, int, bool], ...]]
+_BoardKey = tuple[TileSet, str, int, tuple[tuple[int, int, bool], ...]]
 
 
 class Play(NamedTuple):
@@ -75,7 +75,7 @@ class PlayCache:
             (number, weight if self._scorer.scores_plays else 0, end in awaited)
             for number, weight, end in zip(numbers, weights, ENDS, strict=False)
         ]
-        return board.layout, stage, tuple(sorted(ends))
+        return board.tile_set, board.layout, stage, tuple(sorted(ends))
 
 
 play_cache = lru_cache(maxsize=8)(PlayCache)

@@ -7,6 +7,7 @@
 The names listed here are the public ones. The modules behind them may change.
 """
 
+from .bonuses import hand_bonuses, move_bonuses
 from .dealing import commitment, deal_to_json, new_game, seat_order
 from .endings import forfeit
 from .errors import IllegalMove, InvalidRules, UnreadableMove
@@ -16,6 +17,7 @@ from .options import variant_to_json
 from .playing import automatic_move, legal_moves, play, this_hand_only
 from .positions import dump_position, load_position
 from .rules import Rules, make_rules
+from .scorings import Bonus
 from .serialization import (
     game_result_to_json,
     hand_result_to_json,
@@ -34,6 +36,7 @@ __all__ = [
     "PASS",
     "TILES",
     "VARIANTS",
+    "Bonus",
     "End",
     "GameResult",
     "HandResult",
@@ -56,11 +59,13 @@ __all__ = [
     "find_variant",
     "forfeit",
     "game_result_to_json",
+    "hand_bonuses",
     "hand_result_to_json",
     "legal_moves",
     "load_position",
     "made_move_to_json",
     "make_rules",
+    "move_bonuses",
     "move_seen_by",
     "new_game",
     "play",

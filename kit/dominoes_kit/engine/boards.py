@@ -5,9 +5,10 @@ from functools import cache
 
 from .layouts import LAYOUTS, Ends, Stage
 from .moves import ENDS, MOVES, OPENINGS, End, Move
-from .tiles import ALL_TILES, TILES, Tile, mask_of
+from .tiles import EVERY_TILE, Tile, TileSet, mask_of
 
 _MovesByTile = tuple[tuple[Move, ...], ...]
+_Key = tuple[TileSet, str, bool, Ends]
 
 
 class Board:
@@ -21,17 +22,19 @@ class Board:
         "moves_by_tile",
         "open_ends",
         "successors",
+        "tile_set",
         "weighed",
     )
 
-    def __init__(self, layout: str, weighed: bool, ends: Ends) -> None:
+    def __init__(self, tile_set: TileSet, layout: str, weighed: bool, ends: Ends) -> None:
+        self.tile_set = tile_set
         self.layout = layout
         self.weighed = weighed
         """Whether a double at an end is told from another tile. If not, far fewer boards are needed."""
         self.ends_state = ends
         self.open_ends = LAYOUTS[layout].open_ends(ends)
         self.count = _count(ends)
-        fitting, moves_by_tile = _what_fits(layout, ends, self.open_ends)
+        fitting, moves_by_tile = _what_fits(tile_set, layout, ends, self.open_ends)
         self.fitting = fitting
         """The mask of the tiles that fit somewhere."""
         self.moves_by_tile = moves_by_tile
@@ -58,27 +61,27 @@ class Board:
             ends = layout.extend(self.ends_state, move.tile, move.end, move.exposed)
         if not self.weighed:
             ends = ends._replace(weights=(1,) * len(ends.weights))
-        board = self.successors[move.index] = _board(self.layout, self.weighed, ends)
+        board = self.successors[move.index] = _board(self.tile_set, self.layout, self.weighed, ends)
         return board
 
-    def __reduce__(self) -> tuple[Callable[[str, bool, Ends], "Board"], tuple[str, bool, Ends]]:
-        return _board, (self.layout, self.weighed, self.ends_state)
+    def __reduce__(self) -> tuple[Callable[..., "Board"], _Key]:
+        return _board, (self.tile_set, self.layout, self.weighed, self.ends_state)
 
     def __repr__(self) -> str:
         return f"<Board {self.layout} {self.ends_state.numbers}>"
 
 
-_BOARDS: dict[tuple[str, bool, Ends], Board] = {}
+_BOARDS: dict[_Key, Board] = {}
 
 
-def _board(layout: str, weighed: bool, ends: Ends) -> Board:
-    key = layout, weighed, ends
+def _board(tile_set: TileSet, layout: str, weighed: bool, ends: Ends) -> Board:
+    key = tile_set, layout, weighed, ends
     # setdefault, unlike functools.cache, gives two racing threads the same object.
     return _BOARDS.get(key) or _BOARDS.setdefault(key, Board(*key))
 
 
-def empty_board(layout: str, weighed: bool) -> Board:
-    return _board(layout, weighed, Ends(Stage.EMPTY))
+def empty_board(tile_set: TileSet, layout: str, weighed: bool) -> Board:
+    return _board(tile_set, layout, weighed, Ends(Stage.EMPTY))
 
 
 def board_after(board: Board, laid: Tile | None, moves: Iterable[Move]) -> Board:
@@ -98,31 +101,35 @@ def _count(ends: Ends) -> int:
     return sum(number * weight for number, weight in zip(ends.numbers, ends.weights, strict=True))
 
 
-def _what_fits(layout: str, ends: Ends, open_ends: tuple[End, ...]) -> tuple[int, _MovesByTile]:
+def _what_fits(
+    tile_set: TileSet, layout: str, ends: Ends, open_ends: tuple[End, ...]
+) -> tuple[int, _MovesByTile]:
     if ends.stage is Stage.EMPTY:
-        return ALL_TILES, tuple((move,) for move in OPENINGS)
+        return tile_set.mask, tuple(
+            (OPENINGS[tile.index],) if tile.bit & tile_set.mask else () for tile in EVERY_TILE
+        )
     showing = tuple((end, ends.numbers[ENDS.index(end)]) for end in open_ends)
-    return _what_fits_ends(layout, showing, ends.stage is Stage.DOUBLES_ONLY)
+    return _what_fits_ends(tile_set, layout, showing, ends.stage is Stage.DOUBLES_ONLY)
 
 
 @cache
 def _what_fits_ends(
-    layout: str, showing: tuple[tuple[End, int], ...], doubles_only: bool
+    tile_set: TileSet, layout: str, showing: tuple[tuple[End, int], ...], doubles_only: bool
 ) -> tuple[int, _MovesByTile]:
-    by_tile: list[tuple[Move, ...]] = [()] * len(TILES)
+    by_tile: list[tuple[Move, ...]] = [()] * len(EVERY_TILE)
     for end, number in showing:
-        for tile, move in _joining(layout, end, number):
+        for tile, move in _joining(tile_set, layout, end, number):
             if tile.is_double or not doubles_only:
                 by_tile[tile.index] += (move,)
-    return mask_of(tile for tile in TILES if by_tile[tile.index]), tuple(by_tile)
+    return mask_of(tile for tile in tile_set.tiles if by_tile[tile.index]), tuple(by_tile)
 
 
 @cache
-def _joining(layout: str, end: End, number: int) -> tuple[tuple[Tile, Move], ...]:
+def _joining(tile_set: TileSet, layout: str, end: End, number: int) -> tuple[tuple[Tile, Move], ...]:
     joins = LAYOUTS[layout].joins
     return tuple(
         (move.tile, move)
         for move in MOVES
         if move.end is end and move.tile and move.touching is not None
-        if joins(move.tile, move.touching, number)
+        if move.tile.bit & tile_set.mask and joins(move.tile, move.touching, number)
     )

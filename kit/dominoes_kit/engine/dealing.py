@@ -2,20 +2,21 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
+from .blocks import BLOCK_RULES
 from .boards import board_after
 from .leads import LEADS
 from .rules import Rules
-from .states import State, build
-from .tiles import TILES, Tile, mask_of
+from .states import HandResult, State, build
+from .tiles import Tile, TileSet, mask_of
 
 _SEED_BYTES = 32
 _BLOCK_BYTES = 64
 _INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
 _OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
-_NAMES = [str(tile).encode() for tile in TILES]
 
 
 def commitment(seed: bytes) -> str:
@@ -23,22 +24,29 @@ def commitment(seed: bytes) -> str:
     return hashlib.sha256(seed).hexdigest()
 
 
-def tile_order(seed: bytes, label: str) -> tuple[Tile, ...]:
+@cache
+def _names(tile_set: TileSet) -> list[bytes]:
+    return [str(tile).encode() for tile in tile_set.tiles]
+
+
+def tile_order(seed: bytes, label: str, tile_set: TileSet) -> tuple[Tile, ...]:
     """The set, sorted by the HMAC-SHA256 of `<label>:<tile>` under the seed."""
     if len(seed) != _SEED_BYTES:
         raise ValueError(f"a seed is {_SEED_BYTES} bytes, not {len(seed)}")
-    # RFC 2104 spelt out, to hash the key once for all 28 messages. `hmac` takes as long as playing the hand.
+    # RFC 2104 spelt out, to hash the key once for all the tiles. `hmac` takes as long as playing the hand.
     key = seed.ljust(_BLOCK_BYTES, b"\0")
     copy_inner = hashlib.sha256(key.translate(_INNER_PAD) + f"{label}:".encode()).copy
     copy_outer = hashlib.sha256(key.translate(_OUTER_PAD)).copy
     digests = []
-    for name in _NAMES:
+    for name in _names(tile_set):
         inner = copy_inner()
         inner.update(name)
         outer = copy_outer()
         outer.update(inner.digest())
         digests.append(outer.digest())
-    order: tuple[Tile, ...] = itemgetter(*sorted(range(len(TILES)), key=digests.__getitem__))(TILES)
+    order: tuple[Tile, ...] = itemgetter(*sorted(range(len(digests)), key=digests.__getitem__))(
+        tile_set.tiles
+    )
     return order
 
 
@@ -46,7 +54,7 @@ def seat_order(rules: Rules, seed: bytes) -> tuple[int, ...]:
     """For each seat, its player's place in the list that the game was made with."""
     if rules.teams != "drawn":
         return tuple(range(rules.players))
-    drawn = tile_order(seed, "seats")
+    drawn = tile_order(seed, "seats", rules.tile_set)
     heaviest, second, third, lightest = sorted(range(4), key=drawn.__getitem__, reverse=True)
     return heaviest, third, second, lightest
 
@@ -58,18 +66,19 @@ def _split(rules: Rules, order: Sequence[Tile]) -> tuple[list[Sequence[Tile]], t
 
 def deal_to_json(rules: Rules, seed: bytes, hand_number: int) -> dict[str, Any]:
     """A hand's tiles in the order dealt, before any opening tile is laid."""
-    hands, boneyard = _split(rules, tile_order(seed, f"hand-{hand_number}"))
+    hands, boneyard = _split(rules, tile_order(seed, f"hand-{hand_number}", rules.tile_set))
     return {"hands": [list(map(str, hand)) for hand in hands], "boneyard": list(map(str, boneyard))}
 
 
 def new_game(rules: Rules, seed: bytes) -> State:
     """The first hand of a game, dealt from a seed of 32 bytes."""
-    return deal_hand(rules, seed, tile_order(seed, "hand-1"))
+    return deal_hand(rules, seed, tile_order(seed, "hand-1", rules.tile_set))
 
 
 def next_hand(ended: State, seed: bytes) -> State:
-    number = ended.hand_number + 1
-    dealt = deal_hand(ended.rules, seed, tile_order(seed, f"hand-{number}"), number, ended.opener)
+    rules, number = ended.rules, ended.hand_number + 1
+    previous = _winner_to_lead(ended) if LEADS[rules.lead].follows_winner else ended.opener
+    dealt = deal_hand(rules, seed, tile_order(seed, f"hand-{number}", rules.tile_set), number, previous)
     return dealt._replace(
         turn=ended.turn,
         scores=ended.scores,
@@ -79,17 +88,33 @@ def next_hand(ended: State, seed: bytes) -> State:
     )
 
 
+def winner_keeps_lead(hand: HandResult) -> bool:
+    """Not if nobody won the hand, or if it reset the scores, so that an award left them all at 0."""
+    return hand.winner is not None and (not hand.award or any(hand.scores))
+
+
+def _winner_to_lead(ended: State) -> int | None:
+    rules, hand, last = ended.rules, ended.last_hand, ended.last_move
+    if hand is None or last is None or not winner_keeps_lead(hand):
+        return None
+    return (
+        last.seat
+        if hand.ending == "domino"
+        else BLOCK_RULES[rules.block_by](hand.pips, rules.sides, last.seat)
+    )
+
+
 def deal_hand(
     rules: Rules,
     seed: bytes | None,
     order: Sequence[Tile],
     hand_number: int = 1,
-    previous_opener: int | None = None,
+    previous_seat: int | None = None,
 ) -> State:
-    """A hand dealt from all 28 tiles in this order, at turn 0 and with no scores."""
+    """A hand dealt from the whole set in this order, at turn 0 and with no scores."""
     hands, boneyard = _split(rules, order)
     held = tuple(map(mask_of, hands))
-    seat, must_play, laid = LEADS[rules.lead](held, boneyard, hand_number, previous_opener)
+    seat, must_play, laid = LEADS[rules.lead].start(held, boneyard, hand_number, previous_seat)
     board = rules.empty_board
     if laid is not None:
         hands = [[tile for tile in hand if tile is not laid] for hand in hands]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from operator import add
 
+from .blocks import BLOCK_RULES, pips_by_side
+from .boards import Board
 from .dealing import next_hand
 from .errors import IllegalMove
 from .rules import Rules
 from .states import GameResult, HandResult, State, build
-from .tiles import pips_in
+from .tiles import Tile, pips_in
 
 
 def unless_bust(rules: Rules, score: int, points: int) -> int:
@@ -15,17 +17,33 @@ def unless_bust(rules: Rules, score: int, points: int) -> int:
     return 0 if score + points > rules.target and rules.scorer.must_finish_exactly else points
 
 
-def judge_hand(rules: Rules, pips: Sequence[int], out: int | None) -> tuple[int | None, int]:
-    """The winning side and its award before any bust, from each seat's pips and the seat that went out."""
-    by_side = list(pips) if rules.sides == rules.players else [pips[0] + pips[2], pips[1] + pips[3]]
-    if out is not None:
-        winner = out % rules.sides
-    elif by_side.count(fewest := min(by_side)) == 1:
-        winner = by_side.index(fewest)
+def judge_hand(
+    rules: Rules,
+    hand_number: int,
+    scores: Sequence[int],
+    pending: Sequence[int],
+    held: Sequence[int],
+    board: Board,
+    last: int,
+    out_with: Tile | None,
+) -> HandResult:
+    """The result of a hand in which seat `last` went out with a tile or, with None, left it blocked."""
+    scorer, sides, pips = rules.scorer, rules.sides, tuple(map(pips_in, held))
+    seat: int | None
+    if out_with is None:
+        ending, totals, seat = "blocked", list(scores), BLOCK_RULES[rules.block_by](pips, sides, last)
     else:
-        return None, 0
-    own = by_side.pop(winner)
-    return winner, rules.scorer.award(own, by_side, out is not None)
+        ending, totals, seat = "domino", list(map(add, scores, pending)), last
+    if seat is None:
+        return build(HandResult, (ending, None, pips, 0, tuple(totals)))
+
+    winner, others = seat % sides, pips_by_side(pips, sides)
+    award = scorer.award(others.pop(winner), others, out_with is not None)
+    if scorer.has_bonuses:
+        award += sum([bonus.points for bonus in scorer.bonuses(hand_number, out_with, board)])
+    award = unless_bust(rules, totals[winner], award)
+    totals[winner] += award
+    return build(HandResult, (ending, winner, pips, award, scorer.carried_over(totals)))
 
 
 def target_reached(rules: Rules, scores: tuple[int, ...], forfeited: tuple[int, ...]) -> bool:
@@ -34,17 +52,12 @@ def target_reached(rules: Rules, scores: tuple[int, ...], forfeited: tuple[int, 
     return best >= rules.target and standing.count(best) == 1
 
 
-def end_hand(state: State, out: int | None) -> State:
-    """Settle a hand in which seat `out` played its last tile, or that is blocked if there is none."""
+def end_hand(state: State, last: int, out_with: Tile | None) -> State:
+    """Settle a hand in which seat `last` went out with a tile or, with None, left it blocked."""
     rules = state.rules
-    pips = tuple(map(pips_in, state.held))
-    winner, award = judge_hand(rules, pips, out)
-    totals = list(state.scores if out is None else map(add, state.scores, state.pending))
-    if winner is not None:
-        award = unless_bust(rules, totals[winner], award)
-        totals[winner] += award
-    hand = build(HandResult, ("blocked" if out is None else "domino", winner, pips, award, tuple(totals)))
-
+    hand = judge_hand(
+        rules, state.hand_number, state.scores, state.pending, state.held, state.board, last, out_with
+    )
     if target_reached(rules, hand.scores, state.forfeited):
         return _closed(state, hand, "target")
     if state.hand_number >= rules.max_hands:

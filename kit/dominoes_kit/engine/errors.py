@@ -13,7 +13,7 @@ class InvalidRules(ValueError):
 
 
 class UnreadableMove(ValueError):
-    """The text is not a move in any game."""
+    """The text is not a move in any game, or names a tile that this game does not have."""
 
 
 class IllegalMove(ValueError):

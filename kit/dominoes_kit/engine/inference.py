@@ -9,11 +9,11 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from .boards import Board, board_after
+from .dealing import winner_keeps_lead
 from .leads import LEADS, Start
 from .moves import DRAW, FLIP, PASS
-from .rules import Rules
 from .states import MadeMove
-from .tiles import ALL_TILES, TILES, Tile, mask_of, tiles_in
+from .tiles import Tile, TileSet, mask_of, tiles_in
 
 if TYPE_CHECKING:
     from .views import View
@@ -49,7 +49,7 @@ def known_absent(view: View) -> tuple[frozenset[Tile], ...]:
                 possible = [mask if seat in group else mask & ~pool for seat, mask in enumerate(possible)]
 
     return tuple(
-        frozenset(tiles_in(ALL_TILES & ~(mask | mask_of(seen))))
+        frozenset(tiles_in(view.rules.tile_set.mask & ~(mask | mask_of(seen))))
         for mask, seen in zip(possible, seen_tiles(view), strict=True)
     )
 
@@ -74,7 +74,7 @@ def hidden_batches(view: View) -> tuple[Batch, ...]:
     unseen = mask_of(view.unseen)
     if view.rules.blind:
         rows = zip(view.hand_sizes, seen_tiles(view), strict=True)
-        slots = [[ALL_TILES] * (size - len(seen)) for size, seen in rows]
+        slots = [[unseen] * (size - len(seen)) for size, seen in rows]
     else:
         slots = _slots(view)
         if view.seat is not None:
@@ -95,7 +95,7 @@ def _slots(view: View) -> list[list[int]]:
         if move is PASS or (move is DRAW and draws_only_when_stuck):
             hand[:] = [possible & ~board.fitting for possible in hand]
         if move is DRAW:
-            hand.append(ALL_TILES)
+            hand.append(view.rules.tile_set.mask)
         elif move.tile is not None:
             # More is ruled out of an older slot, so giving up the oldest assumes the least about the rest.
             hand.remove(next(filter(move.tile.bit.__and__, hand)))
@@ -110,31 +110,39 @@ def moves_with_boards(view: View) -> Iterator[tuple[MadeMove, Board]]:
         board = board_after(board, None, (made.move,))
 
 
-def start_of(rules: Rules, hand_number: int, held: tuple[int, ...]) -> Start:
-    """How a hand with these tiles starts. The seat is right only where the lead is forced."""
-    return LEADS[rules.lead](held, (), hand_number, None if hand_number == 1 else 0)
+def start_of(view: View, held: tuple[int, ...]) -> Start:
+    """How the view's hand starts with these tiles. The seat is right only where the lead is forced."""
+    lead, last = LEADS[view.rules.lead], view.last_hand
+    afresh = view.hand_number == 1
+    # Once play has stopped, `last_hand` is this hand's own result, and the one before it is not known.
+    if lead.follows_winner and last is not None and view.to_move is not None:
+        afresh = not winner_keeps_lead(last)
+    return lead.start(held, (), view.hand_number, None if afresh else 0)
 
 
 def lead_is_forced(view: View) -> bool:
-    """Whether the deal decides who opens this hand, and with what."""
-    return not view.rules.blind and start_of(view.rules, view.hand_number, (ALL_TILES,)).must_play is not None
+    """Whether the deal is known to decide who opens this hand, and with what."""
+    return not view.rules.blind and start_of(view, (view.rules.tile_set.mask,)).must_play is not None
 
 
 def _dealable(view: View) -> list[int]:
     """For each seat, the tiles that it can have been dealt, given who leads and with what."""
-    rules, seats = view.rules, range(view.rules.players)
+    rules, seats, whole = view.rules, range(view.rules.players), view.rules.tile_set.mask
     if not lead_is_forced(view):
-        return [ALL_TILES for _ in seats]
+        return [whole for _ in seats]
     lead = view.legal_moves[0].tile if view.legal_moves and not view.moves else view.table.opening
     if lead is not None:
-        return [_yielding_to(rules.lead, lead) for _ in seats]
-    foremost = mask_of(tile for tile in TILES if _yielding_to(rules.lead, tile) == ALL_TILES)
-    return [ALL_TILES if view.to_move in (seat, None) else ALL_TILES ^ foremost for seat in seats]
+        return [_yielding_to(rules.lead, lead, rules.tile_set) for _ in seats]
+    foremost = mask_of(
+        tile for tile in rules.tiles if _yielding_to(rules.lead, tile, rules.tile_set) == whole
+    )
+    return [whole if view.to_move in (seat, None) else whole ^ foremost for seat in seats]
 
 
 @cache
-def _yielding_to(rule: str, lead: Tile) -> int:
+def _yielding_to(rule: str, lead: Tile, tile_set: TileSet) -> int:
     """The tiles that can be in a deal whose forced lead is this one."""
+    start = LEADS[rule].start
     return mask_of(
-        tile for tile in TILES if LEADS[rule]((lead.bit | tile.bit,), (), 1, None).must_play is lead
+        tile for tile in tile_set.tiles if start((lead.bit | tile.bit,), (), 1, None).must_play is lead
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from .tiles import DOUBLES, TILES, Tile, heaviest_in, lightest_in
+from .tiles import DOUBLES, Tile, tiles_in
 
 
 class Start(NamedTuple):
@@ -14,8 +14,11 @@ class Start(NamedTuple):
     """The tile that the deal itself puts on the table."""
 
 
-Lead = Callable[[tuple[int, ...], tuple[Tile, ...], int, int | None], Start]
-"""From the seats' masks, the boneyard, the hand's number and the previous opener (None in the first hand)."""
+class Lead(NamedTuple):
+    start: Callable[[tuple[int, ...], tuple[Tile, ...], int, int | None], Start]
+    """From the seats' masks, the boneyard, the hand's number and the previous opener, if there is one."""
+    follows_winner: bool = False
+    """Whether `start` is given the previous hand's winning seat instead, if that keeps the lead."""
 
 
 def _holder(held: tuple[int, ...], tile: Tile) -> int:
@@ -33,14 +36,14 @@ def _doubles_or_all(held: tuple[int, ...]) -> int:
 def _highest_double(
     held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None
 ) -> Start:
-    tile = heaviest_in(_doubles_or_all(held))
+    tile = tiles_in(_doubles_or_all(held))[0]
     return Start(_holder(held, tile), tile)
 
 
 def _lowest_double(
     held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None
 ) -> Start:
-    tile = lightest_in(_doubles_or_all(held))
+    tile = tiles_in(_doubles_or_all(held))[-1]
     return Start(_holder(held, tile), tile)
 
 
@@ -54,16 +57,22 @@ def _highest_double_first(
     return (_highest_double if previous is None else _any)(held, boneyard, hand, previous)
 
 
+def _winner(held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None) -> Start:
+    return _highest_double(held, boneyard, hand, previous) if previous is None else Start(previous)
+
+
 def _dealt(held: tuple[int, ...], boneyard: tuple[Tile, ...], hand: int, previous: int | None) -> Start:
     if boneyard:
         return Start((hand - 1) % len(held), laid=boneyard[0])
-    return Start((_holder(held, TILES[0]) + 1) % len(held), laid=TILES[0])
+    heaviest = tiles_in(sum(held))[0]
+    return Start((_holder(held, heaviest) + 1) % len(held), laid=heaviest)
 
 
 LEADS: Mapping[str, Lead] = {
-    "highest-double-first": _highest_double_first,
-    "highest-double": _highest_double,
-    "lowest-double": _lowest_double,
-    "any": _any,
-    "dealt": _dealt,
+    "highest-double-first": Lead(_highest_double_first),
+    "highest-double": Lead(_highest_double),
+    "lowest-double": Lead(_lowest_double),
+    "any": Lead(_any),
+    "winner": Lead(_winner, follows_winner=True),
+    "dealt": Lead(_dealt),
 }

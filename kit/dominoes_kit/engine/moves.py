@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from .tiles import TILES, Tile
+from .tiles import EVERY_TILE, TILES, Tile
 
 
 class End(StrEnum):
@@ -24,7 +24,7 @@ class Move:
     """A move. Take them from `legal_moves`: each exists once, and `str()` gives its written form."""
 
     index: int
-    """Its place in the order in which legal moves are listed."""
+    """Its number in every game. In the double-six set, legal moves are listed in this order."""
     _text: str
     tile: Tile | None = None
     """The tile laid. None for `draw`, `pass` and `flip`."""
@@ -50,20 +50,22 @@ class Move:
 
 def _every_move() -> tuple[Move, ...]:
     moves: list[Move] = []
-    for tile in TILES:
+    for tile in EVERY_TILE:
         moves.append(Move(len(moves), str(tile), tile))
         for end in ENDS:
             for touching, exposed in dict.fromkeys([(tile.high, tile.low), (tile.low, tile.high)]):
                 moves.append(Move(len(moves), f"{touching}-{exposed}@{end}", tile, end, touching, exposed))
-    for word in ("draw", "pass", "flip"):
-        moves.append(Move(len(moves), word))
+        # These keep their numbers, after the double-six set's plays and before those of larger sets.
+        if tile is TILES[-1]:
+            for word in ("draw", "pass", "flip"):
+                moves.append(Move(len(moves), word))
     return tuple(moves)
 
 
 MOVES = _every_move()
 MOVES_BY_TEXT = {str(move): move for move in MOVES}
-DRAW, PASS, FLIP = MOVES[-3:]
-OPENINGS = tuple(MOVES_BY_TEXT[str(tile)] for tile in TILES)
+DRAW, PASS, FLIP = MOVES_BY_TEXT["draw"], MOVES_BY_TEXT["pass"], MOVES_BY_TEXT["flip"]
+OPENINGS = tuple(MOVES_BY_TEXT[str(tile)] for tile in EVERY_TILE)
 """The move that opens a hand with each tile, by `Tile.index`."""
 
 

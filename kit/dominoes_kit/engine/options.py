@@ -5,9 +5,9 @@ from dataclasses import fields
 from functools import cache
 from typing import Any, NamedTuple
 
+from .blocks import BLOCK_RULES
 from .phrases import listed
 from .scorings import SCORINGS
-from .tiles import TILES
 from .variants import OptionValue, Variant, plain_name
 
 
@@ -37,11 +37,11 @@ _TABLE_OPTIONS = {
     "target": Option("The score that wins the game.", 100, range(1, 1001)),
     "max_hands": Option("The game ends after this many hands.", 500, range(1, 501)),
     "teams": Option("Partners need four players, and sit across.", "none", ("none", "fixed", "drawn")),
-    "hand_size": Option("The tiles dealt to each seat.", 7, range(1, 15)),
+    "hand_size": Option("The tiles dealt to each seat.", 7),
     "lead": Option(
         "Who opens a hand, and with what.",
         "highest-double-first",
-        ("highest-double-first", "highest-double", "lowest-double", "any"),
+        ("highest-double-first", "highest-double", "lowest-double", "any", "winner"),
     ),
     "drawing": Option("When a seat may draw.", "until-playable", ("none", "until-playable", "at-will")),
     "reserve": Option("The tiles that are never drawn from the boneyard.", 2, range(3)),
@@ -54,6 +54,20 @@ _SCORING_OPTIONS = {
     "chip_out": Option("A domino is awarded 1, and a blocked hand nothing.", False),
     "instant_headers": Option("Headers score at once, even if the hand is later blocked.", False),
     "triple_either_way": Option("A header also scores 3 when the double is at the other end.", False),
+    "block_by": Option(
+        "Who wins a blocked hand: the lightest side, the lightest seat, "
+        "or the lighter of the seat that blocked it and the next.",
+        "side",
+        tuple(BLOCK_RULES),
+    ),
+    "love": Option("Once every side has a point, all scores go back to 0.", False),
+    "count_all": Option("The winner is awarded the pips of all four seats.", False),
+    "early_bonus": Option("The first four hands are worth 100, 75, 50 and 25 more.", False),
+    "capicua": Option("The bonus for going out with a tile that has both ends' numbers.", 0, range(101)),
+    "chuchazo": Option("The bonus for going out with 0-0.", 0, range(101)),
+    "pass_bonus": Option(
+        "The bonus for making all the others pass, or the next seat at once.", 0, range(101)
+    ),
 }
 OPTION_NAMES = (*_TABLE_OPTIONS, *_SCORING_OPTIONS)
 
@@ -67,10 +81,11 @@ def all_options(variant: Variant, players: int) -> Mapping[str, Option]:
     for name, default in variant.defaults.items():
         options[name] = options[name]._replace(default=default)
     options["hand_size"] = options["hand_size"]._replace(
-        default=variant.hand_sizes[players], values=range(1, len(TILES) // players + 1)
+        default=variant.hand_sizes[players],
+        values=range(1, len(variant.set_for(players).tiles) // players + 1),
     )
-    if players != 4:
-        options["teams"] = options["teams"]._replace(values=("none",))
+    if players != 4 or not variant.teams_may_change:
+        options["teams"] = options["teams"]._replace(values=(str(options["teams"].default),))
     return options
 
 

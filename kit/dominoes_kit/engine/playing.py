@@ -1,11 +1,13 @@
 """Listing and making moves. Searches spend their time here, so it is written for speed."""
 
+from .boards import Board
 from .endings import end_hand, stop_game, target_reached, unless_bust
 from .errors import IllegalMove
 from .moves import DRAW, FLIP, PASS, Move
 from .refusals import why_illegal
+from .rules import Rules
 from .states import MadeMove, State, build
-from .tiles import TILES
+from .tiles import IN_ORDER_OF_WEIGHT, TILES, tiles_in
 
 _ONLY_DRAW, _ONLY_PASS, _ONLY_FLIP = (DRAW,), (PASS,), (FLIP,)
 _BITS = [tile.bit for tile in TILES]
@@ -25,14 +27,21 @@ def legal_moves(state: State) -> tuple[Move, ...]:
     playable = state.held[seat] & board.fitting
     if not playable:
         return _ONLY_DRAW if len(state.boneyard) > rules.undrawn else _ONLY_PASS
-    lightest = playable.bit_length() - 1
-    moves = board.moves_by_tile[lightest]
-    while playable := playable - _BITS[lightest]:
+    if playable <= IN_ORDER_OF_WEIGHT:
         lightest = playable.bit_length() - 1
-        moves = board.moves_by_tile[lightest] + moves
+        moves = board.moves_by_tile[lightest]
+        while playable := playable - _BITS[lightest]:
+            lightest = playable.bit_length() - 1
+            moves = board.moves_by_tile[lightest] + moves
+    else:
+        moves = _plays_of(playable, board)
     if rules.drawing == "at-will" and len(state.boneyard) > rules.undrawn and board is not rules.empty_board:
         return moves + _ONLY_DRAW
     return moves
+
+
+def _plays_of(playable: int, board: Board) -> tuple[Move, ...]:
+    return tuple([move for tile in tiles_in(playable) for move in board.moves_by_tile[tile.index]])
 
 
 def play(state: State, move: Move, by: str = "player") -> State:
@@ -50,6 +59,10 @@ def play(state: State, move: Move, by: str = "player") -> State:
         after = board.successors.get(move.index) or board.after(move)
         if after is None or not (tile is must_play if must_play or rows else hand & tile.bit):
             raise IllegalMove(why_illegal(state, move))
+        if rules.scores_passes:
+            side = seat % rules.sides
+            points = pass_points(rules, scores[side], passes_in_a_row(moves), board)
+            scores = _raised(scores, side, points)
         board, must_play = after, None
         hands = [*held]
         hands[seat] = hand = hand - tile.bit
@@ -88,10 +101,21 @@ def play(state: State, move: Move, by: str = "player") -> State:
     if points and not rules.scorer.defers_points and target_reached(rules, scores, forfeited):
         return stop_game(state, "target")
     if not hand:
-        return end_hand(state, seat)
+        return end_hand(state, seat, tile)
     if held[to_move] & board.fitting or sum(held) & board.fitting or len(boneyard) > rules.undrawn:
         return state
-    return end_hand(state, None)
+    return end_hand(state, seat, None)
+
+
+def passes_in_a_row(moves: tuple[MadeMove, ...]) -> int:
+    """How many of the latest moves were passes."""
+    return next((count for count, made in enumerate(reversed(moves)) if made.move is not PASS), 0)
+
+
+def pass_points(rules: Rules, score: int, passes: int, board: Board) -> int:
+    """What a side on `score` gets for playing on the board after so many passes. They cannot win the game."""
+    points = rules.scorer.points_after_passes(passes, board)
+    return points if score + points < rules.target else 0
 
 
 def _raised(totals: tuple[int, ...], side: int, points: int) -> tuple[int, ...]:

@@ -4,31 +4,33 @@ import json
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from string import ascii_lowercase, digits
 
 from .boards import board_after
 from .moves import MOVES, Move
 from .rules import Rules
 from .states import GameResult, HandResult, MadeMove, State, build
-from .tiles import TILES, Tile, mask_of, tiles_in
+from .tiles import EVERY_TILE, Tile, mask_of, tiles_in
 
 _FORMAT = 1
+_HALF_CODES = digits + ascii_lowercase
 
 
 def _move_code(move: Move) -> str:
     if move.tile is None:
         return str(move)[0]
-    if move.end is None:
+    if move.end is None or move.touching is None or move.exposed is None:
         return _TILE_CODES[move.tile.index]
-    return f"{move.touching}{move.exposed}{move.end[0]}"
+    return _HALF_CODES[move.touching] + _HALF_CODES[move.exposed] + move.end[0]
 
 
-_TILE_CODES = [f"{tile.high}{tile.low}" for tile in TILES]
-_TILES_BY_CODE = dict(zip(_TILE_CODES, TILES, strict=True))
+_TILE_CODES = [_HALF_CODES[tile.high] + _HALF_CODES[tile.low] for tile in EVERY_TILE]
+_TILES_BY_CODE = dict(zip(_TILE_CODES, EVERY_TILE, strict=True))
 _MOVE_CODES = [_move_code(move) for move in MOVES]
 _MOVES_BY_CODE = dict(zip(_MOVE_CODES, MOVES, strict=True))
 _MAKER_CODES = {"player": "P", "auto": "A", "timeout": "T"}
 _MAKERS_BY_CODE = {code: maker for maker, code in _MAKER_CODES.items()}
-_MADE_MOVE = re.compile(r"(?P<seat>\d)(?P<by>[PAT])(?P<move>\w+)(?:=(?P<tile>\d\d))?(?:\+(?P<points>\d+))?")
+_MADE_MOVE = re.compile(r"(?P<seat>\d)(?P<by>[PAT])(?P<move>\w+)(?:=(?P<tile>\w\w))?(?:\+(?P<points>\d+))?")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 

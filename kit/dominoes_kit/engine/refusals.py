@@ -4,6 +4,7 @@ from .boards import Board
 from .layouts import LAYOUTS, Stage
 from .moves import DRAW, FLIP, End, Move
 from .phrases import listed
+from .rules import Rules
 from .states import State
 from .tiles import Tile, tiles_in
 
@@ -21,7 +22,13 @@ def why_illegal(state: State, move: Move) -> str:
         return "the game is over" if state.result else "the hand is over"
     if move.tile is None:
         return _why_not_blind(state) if state.rules.blind else _why_not_without_tile(state, seat, move)
+    if not move.tile.bit & state.rules.tile_set.mask:
+        return why_not_in_set(move.tile, state.rules)
     return _why_not_tile(state, seat, move.tile) or _why_no_fit(state.board, move.tile, move)
+
+
+def why_not_in_set(tile: Tile, rules: Rules) -> str:
+    return f"{tile} is not in this game's set, which is {rules.tile_set}"
 
 
 def _why_not_blind(state: State) -> str:

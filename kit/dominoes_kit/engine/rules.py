@@ -11,7 +11,7 @@ from .errors import InvalidRules
 from .options import OPTION_NAMES, all_options, settable_options
 from .phrases import listed, quoted
 from .scorings import SCORINGS, Scoring
-from .tiles import TILES
+from .tiles import Tile, TileSet
 from .variants import OptionValue, Variant, find_variant
 
 _MOST_OPTIONS_CHECKED = 50
@@ -26,6 +26,7 @@ class Rules:
     players: int
     sides: int
     """How many sides keep a score: two with partners, otherwise one for each seat."""
+    tile_set: TileSet
     layout: str
     scoring: str
     blind: bool
@@ -34,6 +35,7 @@ class Rules:
     teams: str
     hand_size: int
     lead: str
+    block_by: str
     drawing: str
     reserve: int
     undrawn: int
@@ -41,6 +43,7 @@ class Rules:
     next_seats: tuple[int, ...]
     scorer: Scoring
     scores_plays: bool
+    scores_passes: bool
     empty_board: Board = field(compare=False)
     _options: Mapping[str, OptionValue] = field(compare=False)
 
@@ -48,6 +51,11 @@ class Rules:
     def options(self) -> dict[str, OptionValue]:
         """Every option that a game of this variant may set, with its value here."""
         return dict(self._options)
+
+    @property
+    def tiles(self) -> tuple[Tile, ...]:
+        """The game's set, heaviest first."""
+        return self.tile_set.tiles
 
     def side_of(self, seat: int) -> int:
         return seat % self.sides
@@ -91,6 +99,8 @@ def _why_not(variant: Variant, players: int, name: str, given: object) -> str:
         )
         return f"{problem} {variant.name}, whose options are {listed(settable, 'and')}."
     message = f"{name} must be {settable[name].allowed}"
+    if name == "teams" and not variant.teams_may_change:
+        return f"{message} in {variant.name}, not {quoted(given)}."
     if name in ("teams", "hand_size"):
         message += f" with {players} players"
     message += f", not {quoted(given)}."
@@ -101,11 +111,13 @@ def _why_not(variant: Variant, players: int, name: str, given: object) -> str:
 def _bind(variant: Variant, players: int, chosen: frozenset[tuple[str, OptionValue]]) -> Rules:
     values: dict[str, Any] = {name: option.default for name, option in all_options(variant, players).items()}
     values.update(chosen)
-    scoring = SCORINGS[variant.scoring]
+    scoring, tile_set = SCORINGS[variant.scoring], variant.set_for(players)
+    scorer = scoring(**{option.name: values[option.name] for option in fields(scoring)})
     return Rules(
         variant=variant.name,
         players=players,
         sides=players if values["teams"] == "none" else 2,
+        tile_set=tile_set,
         layout=variant.layout,
         scoring=variant.scoring,
         blind=variant.blind,
@@ -114,12 +126,14 @@ def _bind(variant: Variant, players: int, chosen: frozenset[tuple[str, OptionVal
         teams=values["teams"],
         hand_size=values["hand_size"],
         lead=values["lead"],
+        block_by=values.get("block_by", "side"),
         drawing=values["drawing"],
         reserve=values["reserve"],
-        undrawn=len(TILES) if values["drawing"] == "none" else values["reserve"],
+        undrawn=len(tile_set.tiles) if values["drawing"] == "none" else values["reserve"],
         next_seats=(*range(1, players), 0),
         scores_plays=scoring.scores_plays,
-        scorer=scoring(**{option.name: values[option.name] for option in fields(scoring)}),
-        empty_board=empty_board(variant.layout, weighed=scoring.scores_plays),
+        scores_passes=scorer.scores_passes,
+        scorer=scorer,
+        empty_board=empty_board(tile_set, variant.layout, weighed=scoring.scores_plays),
         _options={name: values[name] for name in settable_options(variant, players)},
     )

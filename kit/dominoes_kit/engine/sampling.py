@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
+from collections import defaultdict
 from functools import cache, lru_cache
 from itertools import accumulate, islice
 from random import Random
@@ -16,7 +17,8 @@ from .tiles import Tile, mask_of, tiles_in
 if TYPE_CHECKING:
     from .views import View
 
-_BONEYARD = -1
+_MOST_TILES_COUNTED_APART = 28
+"""With more unseen, counting the ways to fill each batch by itself can take seconds."""
 
 
 class _Fork(NamedTuple):
@@ -51,6 +53,14 @@ def _first_fork(batches: tuple[Batch, ...], unseen: int) -> _Fork | None:
     return count(0, tuple(batch.size for batch in batches))[1]
 
 
+def _pooled(batches: tuple[Batch, ...]) -> list[list[Batch]]:
+    """Batches that can have the same tiles. They can be filled as one, and then share those at random."""
+    pools = defaultdict(list)
+    for batch in batches:
+        pools[batch.possible].append(batch)
+    return list(pools.values())
+
+
 class Dealer:
     """Deals the tiles that one view has not seen, as often as asked."""
 
@@ -59,11 +69,19 @@ class Dealer:
             raise ValueError("nobody is to move, so there is no position to sample")
         unseen = mask_of(view.unseen)
         self._view = view
-        self._unseen = unseen
-        self._batches = (*hidden_batches(view), Batch(_BONEYARD, view.boneyard, unseen))
-        # Blind play rules nothing out, and counting the ways to fill five rows would take half a second.
-        self._first = None if view.rules.blind else _first_fork(self._batches, unseen)
+        # The boneyard is filled like one more seat, and so is each pool after it.
         self._seen = [*map(mask_of, seen_tiles(view)), 0]
+        batches = (*hidden_batches(view), Batch(view.rules.players, view.boneyard, unseen))
+        self._pools: list[list[Batch]] = []
+        if view.rules.blind or unseen.bit_count() > _MOST_TILES_COUNTED_APART:
+            self._pools = _pooled(batches)
+            batches = tuple(
+                Batch(place, sum(batch.size for batch in pool), pool[0].possible)
+                for place, pool in enumerate(self._pools, len(self._seen))
+            )
+        is_one_pool = len(self._pools) == 1
+        self._seen += [unseen if is_one_pool else 0 for _ in self._pools]
+        self._first = None if is_one_pool else _first_fork(batches, unseen)
         self._awaits_forced_lead = not view.moves and lead_is_forced(view)
 
     def deal(self, rng: Random) -> tuple[list[int], int]:
@@ -71,26 +89,21 @@ class Dealer:
         random = rng.random
         while True:
             held, fork = self._seen.copy(), self._first
-            if fork is None:
-                self._deal_freely(held, rng)
             while fork is not None:
                 bit, limits, branches = fork
                 seat, fork = branches[bisect(limits, random())]
                 held[seat] |= bit
+            for pool in reversed(self._pools):
+                _share(held.pop(), pool, held, rng)
             boneyard = held.pop()
             if self._explains_the_turn(held):
                 return held, boneyard
-
-    def _deal_freely(self, held: list[int], rng: Random) -> None:
-        tiles = iter(shuffled(self._unseen, rng))
-        for batch in self._batches:
-            held[batch.seat] |= mask_of(islice(tiles, batch.size))
 
     def _explains_the_turn(self, held: list[int]) -> bool:
         """The turn itself is evidence: its seat has the forced lead, or the hand is not blocked."""
         view = self._view
         if self._awaits_forced_lead:
-            return start_of(view.rules, view.hand_number, tuple(held)).seat == view.to_move
+            return start_of(view, tuple(held)).seat == view.to_move
         return view.boneyard > view.rules.undrawn or bool(sum(held) & view.board.fitting)
 
     def state(self, rng: Random) -> State:
@@ -107,11 +120,7 @@ class Dealer:
             held=tuple(held),
             boneyard=tuple(shuffled(boneyard, rng)),
             rows=_rows(view, held, flipped, rng) if rules.blind else (),
-            must_play=(
-                start_of(rules, view.hand_number, tuple(held)).must_play
-                if self._awaits_forced_lead
-                else flipped
-            ),
+            must_play=(start_of(view, tuple(held)).must_play if self._awaits_forced_lead else flipped),
             laid=view.table.opening if rules.lead == "dealt" else None,
             board=view.board,
             moves=view.moves,
@@ -122,6 +131,12 @@ class Dealer:
             last_hand=view.last_hand,
             result=None,
         )
+
+
+def _share(mask: int, pool: list[Batch], held: list[int], rng: Random) -> None:
+    tiles = iter(shuffled(mask, rng))
+    for batch in pool:
+        held[batch.seat] |= mask_of(islice(tiles, batch.size))
 
 
 def shuffled(mask: int, rng: Random) -> list[Tile]:

@@ -2,10 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from .boards import Board
+from .layouts import Stage
 from .moves import Move
+from .tiles import Tile
+
+_EARLY_BONUSES = {1: 100, 2: 75, 3: 50, 4: 25}
+_PASSES_ALL_ROUND = 3
+_SIX_LOVE = 6
+
+
+class Bonus(NamedTuple):
+    """What players have a name for. Its points are part of a move's `points` or a hand's `award`."""
+
+    name: str
+    points: int
 
 
 @dataclass(frozen=True)
@@ -14,6 +27,13 @@ class Scoring:
 
     scores_plays: ClassVar[bool] = True
     has_count: ClassVar[bool] = False
+    has_bonuses: ClassVar[bool] = False
+    """Whether `bonuses` or `milestones` ever gives anything."""
+
+    @property
+    def scores_passes(self) -> bool:
+        """Whether plays score by `points_after_passes`, in place of `points`."""
+        return False
 
     @property
     def defers_points(self) -> bool:
@@ -31,6 +51,22 @@ class Scoring:
     def award(self, own: int, others: Sequence[int], domino: bool) -> int:
         """What the winning side gets, from its own pips and those of each other side."""
         raise NotImplementedError
+
+    def points_after_passes(self, passes: int, board: Board) -> int:
+        """What any play on this board is worth, when so many passes came just before it."""
+        return 0
+
+    def bonuses(self, hand_number: int, out_with: Tile | None, board: Board) -> list[Bonus]:
+        """What the winner gets besides the award, from the final board and any tile that it went out with."""
+        return []
+
+    def carried_over(self, scores: Sequence[int]) -> tuple[int, ...]:
+        """The scores that stand, of those that an award has made."""
+        return tuple(scores)
+
+    def milestones(self, scores: Sequence[int], winner: int) -> list[Bonus]:
+        """What players call the scores that stand after a hand. These are worth no points."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -117,10 +153,71 @@ class Bergen(Scoring):
         return 1
 
 
+@dataclass(frozen=True)
+class Hands(Scoring):
+    block_by: str
+    love: bool
+
+    scores_plays: ClassVar[bool] = False
+    has_bonuses: ClassVar[bool] = True
+
+    def award(self, own: int, others: Sequence[int], domino: bool) -> int:
+        return 1
+
+    def carried_over(self, scores: Sequence[int]) -> tuple[int, ...]:
+        return (0,) * len(scores) if self.love and all(scores) else tuple(scores)
+
+    def milestones(self, scores: Sequence[int], winner: int) -> list[Bonus]:
+        if not scores[winner]:
+            return [Bonus("love_reset", 0)]
+        return [Bonus("six_love", 0)] if scores[winner] == _SIX_LOVE and not all(scores) else []
+
+
+@dataclass(frozen=True)
+class Latin(Scoring):
+    block_by: str
+    count_all: bool
+    early_bonus: bool
+    capicua: int
+    chuchazo: int
+    pass_bonus: int
+
+    scores_plays: ClassVar[bool] = False
+    has_bonuses: ClassVar[bool] = True
+
+    @property
+    def scores_passes(self) -> bool:
+        return self.pass_bonus > 0
+
+    def award(self, own: int, others: Sequence[int], domino: bool) -> int:
+        return sum(others) + own if self.count_all else sum(others)
+
+    def points_after_passes(self, passes: int, board: Board) -> int:
+        if passes == 1 and board.ends_state.stage is Stage.LONE_TILE:
+            left, right = board.ends_state.numbers
+            return self.pass_bonus if left == right else 2 * self.pass_bonus
+        return self.pass_bonus if passes == _PASSES_ALL_ROUND else 0
+
+    def bonuses(self, hand_number: int, out_with: Tile | None, board: Board) -> list[Bonus]:
+        earned = []
+        if self.early_bonus and hand_number in _EARLY_BONUSES:
+            earned.append(Bonus("early_bonus", _EARLY_BONUSES[hand_number]))
+        if out_with is not None:
+            left, right = board.ends_state.numbers
+            # A tile whose halves were the two ends leaves the same number on both.
+            if self.capicua and left == right and not out_with.is_double:
+                earned.append(Bonus("capicua", self.capicua))
+            if self.chuchazo and not out_with.pips:
+                earned.append(Bonus("chuchazo", self.chuchazo))
+        return earned
+
+
 SCORINGS: Mapping[str, type[Scoring]] = {
     "pips": Pips,
     "fives": Fives,
     "threes": Threes,
     "fives-and-threes": FivesAndThrees,
     "bergen": Bergen,
+    "hands": Hands,
+    "latin": Latin,
 }

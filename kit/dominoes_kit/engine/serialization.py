@@ -7,11 +7,11 @@ from .boards import board_after
 from .moves import ENDS, MOVES, MOVES_BY_TEXT
 from .rules import Rules
 from .states import GameResult, HandResult, MadeMove, build
-from .tiles import TILES, TILES_BY_TEXT, Tile
+from .tiles import EVERY_TILE, TILES_BY_TEXT, Tile
 from .views import View, table_of
 
 # By index, as a look-up is several times quicker than str().
-_TILE_TEXTS = [str(tile) for tile in TILES]
+_TILE_TEXTS = [str(tile) for tile in EVERY_TILE]
 _MOVE_TEXTS = [str(move) for move in MOVES]
 _HALVES_TEXTS = [text.partition("@")[0] for text in _MOVE_TEXTS]
 _END_TEXTS = {end: str(end) for end in ENDS}

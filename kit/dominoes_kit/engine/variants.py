@@ -7,10 +7,12 @@ from types import MappingProxyType
 
 from .errors import InvalidRules
 from .phrases import listed, quoted
+from .tiles import TILES, Tile, TileSet, tile_set
 
 OptionValue = int | bool | str
 
 _DEAL_OPTIONS = ("hand_size", "lead", "drawing", "reserve")
+_DOUBLE_SIX = tile_set(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,13 @@ class Variant:
     fixed: tuple[str, ...] = ()
     """The options that a game may not set."""
     aliases: tuple[str, ...] = ()
+    sets: Mapping[int, TileSet] = field(default_factory=dict)
+    """The set at each table size that does not use the double-six."""
+    teams_may_change: bool = True
+    """If not, a game may give `teams` only its usual value."""
+
+    def set_for(self, players: int) -> TileSet:
+        return self.sets.get(players, _DOUBLE_SIX)
 
 
 def _cross(name: str, summary: str) -> Variant:
@@ -41,6 +50,28 @@ def _cross(name: str, summary: str) -> Variant:
         hand_sizes={4: 7},
         defaults={"drawing": "none", "lead": "highest-double"},
         fixed=_DEAL_OPTIONS,
+    )
+
+
+def _caribbean(
+    name: str,
+    summary: str,
+    scoring: str,
+    defaults: Mapping[str, OptionValue],
+    hand_sizes: Mapping[int, int] | None = None,
+    sets: Mapping[int, TileSet] | None = None,
+) -> Variant:
+    hand_sizes = hand_sizes or {4: 7}
+    return Variant(
+        name,
+        summary,
+        players=tuple(hand_sizes),
+        scoring=scoring,
+        hand_sizes=hand_sizes,
+        defaults={"drawing": "none", "lead": "winner", "teams": "fixed", **defaults},
+        fixed=_DEAL_OPTIONS,
+        sets=sets or {},
+        teams_may_change=False,
     )
 
 
@@ -91,7 +122,7 @@ _ROWS = (
         "Blind Hughie with as many tiles dealt as go round. The deal lays the opening tile.",
         players=(2, 3, 4, 5),
         blind=True,
-        hand_sizes={players: 28 // players for players in (2, 3, 4, 5)},
+        hand_sizes={players: len(TILES) // players for players in (2, 3, 4, 5)},
         defaults={"drawing": "none", "lead": "dealt"},
         fixed=_DEAL_OPTIONS,
     ),
@@ -141,6 +172,41 @@ _ROWS = (
         "Fives and threes as in British pubs: no drawing, 1 for going out, and an exact finish.",
         scoring="fives-and-threes",
         defaults={"drawing": "none", "lead": "any", "target": 61, "exact_finish": True, "chip_out": True},
+    ),
+    _caribbean(
+        "jamaican",
+        "Two pairs race to win six hands. The winner opens the next, and the lightest seat wins a block.",
+        "hands",
+        {"target": 6, "block_by": "seat"},
+    ),
+    _caribbean(
+        "cut-throat",
+        "The Jamaican game without partners. Every tile is dealt, and three play without the 0-0.",
+        "hands",
+        {"target": 6, "block_by": "seat", "teams": "none"},
+        hand_sizes={2: 14, 3: 9, 4: 7},
+        sets={3: tile_set(6, Tile(0, 0))},
+    ),
+    _caribbean(
+        "puerto-rican",
+        "Two pairs play to 500 for all the pips left, "
+        "with bonuses for the first four hands, a capicúa and a chuchazo.",
+        "latin",
+        {"target": 500, "count_all": True, "early_bonus": True, "capicua": 100, "chuchazo": 100},
+    ),
+    _caribbean(
+        "dominican",
+        "Two pairs play to 200 for all the pips left, with bonuses for a capicúa and for making others pass.",
+        "latin",
+        {"target": 200, "count_all": True, "block_by": "blocker", "capicua": 25, "pass_bonus": 25},
+    ),
+    _caribbean(
+        "cuban",
+        "Two pairs play with the 55 tiles up to 9-9. Each seat gets ten, and 15 stay out of play.",
+        "latin",
+        {"block_by": "seat"},
+        hand_sizes={4: 10},
+        sets={4: tile_set(9)},
     ),
 )
 

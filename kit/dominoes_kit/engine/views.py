@@ -11,11 +11,11 @@ from .errors import IllegalMove
 from .inference import known_absent
 from .layouts import LAYOUTS
 from .moves import DRAW, FLIP, End, Move
-from .playing import legal_moves
+from .playing import legal_moves, pass_points, passes_in_a_row
 from .rules import Rules
 from .sampling import Dealer
 from .states import HandResult, MadeMove, State
-from .tiles import ALL_TILES, Tile, mask_of, tiles_in
+from .tiles import Tile, mask_of, tiles_in
 from .variants import OptionValue
 
 
@@ -104,7 +104,8 @@ class View:
     def unseen(self) -> tuple[Tile, ...]:
         """The tiles that this seat has not seen in this hand, heaviest first."""
         turned_over = (made.tile for made in self.moves if made.tile is not None)
-        return tiles_in(ALL_TILES & ~mask_of((*self.table.tiles, *(self.hand or ()), *turned_over)))
+        seen = mask_of((*self.table.tiles, *(self.hand or ()), *turned_over))
+        return tiles_in(self.rules.tile_set.mask & ~seen)
 
     def lacks(self, seat: int) -> frozenset[Tile]:
         """The tiles that `seat` cannot be holding: those seen elsewhere, and those its play rules out."""
@@ -125,6 +126,8 @@ class View:
         if after is None:
             raise IllegalMove(f"{move} does not fit")
         score = self.scores[self.rules.side_of(self.to_move)]
+        if self.rules.scores_passes:
+            return pass_points(self.rules, score, passes_in_a_row(self.moves), self.board)
         return unless_bust(self.rules, score, self.rules.scorer.points(move, after))
 
 

@@ -75,7 +75,7 @@ class Replay:
             if not self.is_playing(number):
                 raise RecordError(f"hand {number} has a move after its end, at turn {before.turn}")
             try:
-                move = engine.resolve_move(before, engine.read_move(listed["move"]))
+                move = engine.resolve_move(before, engine.read_move(listed["move"], before.rules))
             except (engine.UnreadableMove, engine.IllegalMove) as error:
                 where = f"hand {number}, turn {before.turn}"
                 raise RecordError(f"{where}: {quote(listed['move'])} cannot be played: {error}") from error
