@@ -2,6 +2,7 @@ from django.urls import URLPattern, re_path
 
 from dominoes_service.web.views import (
     account,
+    due,
     game,
     games,
     home,
@@ -29,13 +30,14 @@ app_name = "web"
 urlpatterns = [
     _page("", home.page, "home"),
     _page(r"favicon\.ico", home.icon, "icon"),
+    _page("due", due.fragment, "due"),
     _page("play", games.lobby, "play"),
     _page(f"play/{NAME}", games.new_game, "new-game"),
     _page(f"watch/{NAME}", games.exhibition, "exhibition"),
     _page("games", games.listing, "games"),
     _page(GAME, game.page, "game"),
     _page(f"{GAME}/frame", game.fragment, "frame"),
-    _page(f"{GAME}/(?P<action>join|decline|resign)", game.act, "game-act"),
+    _page(f"{GAME}/(?P<action>join|leave|decline|call-off|resign)", game.act, "game-act"),
     _page("ladders", ladders.listing, "ladders"),
     _page(f"ladders/{SLUG}", ladders.page, "ladder"),
     _page(f"ladders/{SLUG}/seek", searches.page, "seek"),
