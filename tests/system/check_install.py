@@ -1,12 +1,17 @@
 """The service, installed outside the checkout. This downloads packages, so only CI asks for it, by name."""
 
+import html
+import json
+import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support.servers import kill_family, wait_until
 from tests.support.service import Service, outside_environment
 
 ROOT = Path(__file__).parents[2]
@@ -28,9 +33,38 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}@{run('git', '-C', ROOT, 'rev-parse', 'HEAD').strip()}"
 
 
+def checkout(folder):
+    return f"--editable={ROOT}"
+
+
+def follow_the_front_page(service, folder):
+    """As a visitor with an empty folder would, up to a rated game."""
+    folder.mkdir()
+    page = httpx.get(service.url, trust_env=False).text
+    source, installing, playing = map(html.unescape, re.findall(r"<pre>(.*?)</pre>", page, re.DOTALL))
+    (folder / "mybot.py").write_text(source)
+    bot = service.bot()
+    script = f"{installing}\n{playing.replace('…', bot.key)}"
+    with (folder / "log").open("wb") as log:
+        shell = subprocess.Popen(["sh", "-ec", script], cwd=folder, env=outside_environment(), stdout=log, stderr=log)
+
+    def is_rated():
+        assert shell.poll() is None, (folder / "log").read_text()
+        return bot.call("GET", f"/players/{bot.name}/ratings")["results"]
+
+    try:
+        wait_until(is_rated, 300, what="a rated game")
+    finally:
+        kill_family(shell)
+    (origin,) = folder.glob(".venv/lib/*/site-packages/dominoes_kit-*.dist-info/direct_url.json")
+    assert json.loads(origin.read_text())["url"].startswith(f"{service.url}/kit/")
+    assert not (origin.parents[1] / "django").exists()
+    return origin.parent
+
+
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_service_plays_and_serves_its_pages(source, tmp_path):
+@pytest.mark.parametrize("source", [checkout, wheel, git_url])
+def test_an_installed_service_plays_and_serves_its_pages_and_its_kit(source, tmp_path):
     programs = tmp_path / "venv" / "bin"
     run(UV, "venv", "--python", sys.executable, programs.parent)
     run(UV, "pip", "install", "--python", programs / "python", source(tmp_path))
@@ -42,3 +76,10 @@ def test_an_installed_service_plays_and_serves_its_pages(source, tmp_path):
             assert httpx.get(service.url + path, trust_env=False).status_code == 200, path
         (game,) = service.client().call("GET", "/games")["results"]
         run(programs / "dominoes", "verify", f"{service.url}/games/{game['id']}")
+        installed = follow_the_front_page(service, tmp_path / "visitor")
+
+    run(UV, "build", "--wheel", "--out-dir", tmp_path / "kit", ROOT / "kit")
+    with zipfile.ZipFile(next((tmp_path / "kit").glob("*.whl"))) as built:
+        # These two name the tool that built or installed it.
+        for name in (name for name in built.namelist() if not name.endswith(("/RECORD", "/WHEEL"))):
+            assert (installed.parent / name).read_bytes() == built.read(name), name

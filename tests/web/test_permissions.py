@@ -6,6 +6,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from dominoes_service.web import kit_wheel
 from dominoes_service.web.urls import urlpatterns
 from tests.support.api import make_bot, make_person
 from tests.tournaments.events import Event, make_director
@@ -18,7 +19,7 @@ WHO_MAY = [
     (
         EVERYONE,
         """home play exhibition games game frame ladders ladder player tournaments tournament variants rules
-        sign-up sign-in sign-out icon due""",
+        sign-up sign-in sign-out icon due kit""",
     ),
     (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),
@@ -56,6 +57,7 @@ def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(people
     def who_may(pattern):
         is_variant = pattern.name in ("exhibition", "new-game", "rules")
         values = {"name": "draw" if is_variant else "robo", "slug": "draw", "game_id": game_id}
+        values["file_name"] = kit_wheel.file_name()
         values["action"] = "join" if pattern.name == "game-act" else "enter"
         parts = {part: values[part] for part in pattern.pattern.regex.groupindex}
         path = reverse(f"web:{pattern.name}", kwargs=parts)

@@ -2,6 +2,8 @@ from django import template
 from django.http import HttpRequest
 from django.urls import reverse
 
+from dominoes_service.web import kit_wheel
+
 register = template.Library()
 
 _DOORS = ("web:sign-in", "web:sign-up")
@@ -15,3 +17,10 @@ def and_back(request: HttpRequest, door: str) -> str:
     else:
         back = request.get_full_path() if request.method == "GET" and request.path != "/" else None
     return reverse(door, query={"next": back} if back else None)
+
+
+@register.simple_tag
+def kit_installation(request: HttpRequest) -> str:
+    """By its address, because a public index could answer to its name. Many systems' pip needs the venv."""
+    wheel = request.build_absolute_uri(reverse("web:kit", args=[kit_wheel.file_name()]))
+    return f"python3 -m venv .venv && . .venv/bin/activate\npip install {wheel}"
