@@ -9,7 +9,7 @@ from pathlib import Path
 import dominoes_kit
 
 _PACKAGE = Path(dominoes_kit.__file__).parent
-# The kit's pyproject.toml and README: the service's wheel has them beside the package, and a checkout above it.
+# The service's wheel has the kit's project files beside the package. A checkout has them above it.
 _INSTALLED_PROJECT = _PACKAGE.with_name("dominoes_kit.project")
 _PROJECT = _INSTALLED_PROJECT if _INSTALLED_PROJECT.is_dir() else _PACKAGE.parent
 _PROJECT_FILES = ("pyproject.toml", "README.md")
@@ -27,7 +27,9 @@ def contents() -> bytes:
     from hatchling.builders.wheel import WheelBuilder  # Most processes are never asked.
 
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(_PACKAGE, Path(folder, _PACKAGE.name), ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        shutil.copytree(
+            _PACKAGE, Path(folder, _PACKAGE.name), ignore=shutil.ignore_patterns("__pycache__", ".*")
+        )
         for name in _PROJECT_FILES:
             shutil.copy(_PROJECT / name, folder)
         (wheel,) = WheelBuilder(folder).build(versions=["standard"])

@@ -2,6 +2,7 @@ from django.urls import URLPattern, re_path
 
 from dominoes_service.web.views import (
     account,
+    comparisons,
     due,
     game,
     games,
@@ -45,6 +46,7 @@ urlpatterns = [
     _page(f"ladders/{SLUG}/seek", searches.page, "seek"),
     _page(f"ladders/{SLUG}/seek/report", searches.report, "report-search"),
     _page(f"players/{NAME}", players.page, "player"),
+    _page("compare", comparisons.page, "compare"),
     _page("tournaments", tournaments.listing, "tournaments"),
     _page(f"tournaments/{SLUG}", tournaments.page, "tournament"),
     _page(f"tournaments/{SLUG}/enter", tournaments.enter, "enter-tournament"),

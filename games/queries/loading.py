@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.names import name_key
 from dominoes_base import sql
@@ -78,12 +78,15 @@ def list_games(
     status: str | None = None,
     variant: str | None = None,
     player: str | None = None,
+    version: str | None = None,
+    opponent: str | None = None,
+    opponent_version: str | None = None,
     organiser: str | None = None,
     open_seat: bool | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> QuerySet[Game]:
-    """Newest first. `since` and `until` bound the time of a game's end."""
+    """Newest first. `since` and `until` bound the time of a game's end. An `opponent` is of `player`."""
     wanted = {
         "status": status,
         "variant": variant,
@@ -93,11 +96,20 @@ def list_games(
     }
     games = Game.objects.filter(**{lookup: value for lookup, value in wanted.items() if value is not None})
     if player is not None:
-        games = games.filter(pk__in=Seat.objects.filter(player__name_key=name_key(player)).values("game"))
+        seats = _seats_of(player, version)
+        if opponent is not None:
+            rivals = _seats_of(opponent, opponent_version).filter(game=OuterRef("game"))
+            seats = seats.filter(Exists(rivals.exclude(side=OuterRef("side"))))
+        games = games.filter(pk__in=seats.values("game"))
     if open_seat is not None:
         joinable = Seat.objects.filter(player=None, ended_at=None).values("game")
         games = games.filter(pk__in=joinable) if open_seat else games.exclude(pk__in=joinable)
     return games.order_by("-id")
+
+
+def _seats_of(name: str, version: str | None) -> QuerySet[Seat]:
+    seats = Seat.objects.filter(player__name_key=name_key(name))
+    return seats if version is None else seats.filter(version=version)
 
 
 def _seated(joined: Iterable[tuple[Any, ...]]) -> list[Game]:

@@ -13,6 +13,11 @@ from ladders.queries.ladders import current_ratings
 
 _FIRST_SIDE = ("first", "first_partner")
 _SECOND_SIDE = ("second", "second_partner")
+# A total's columns as each of its sides sees them: its own members, its rivals, and how it fared.
+BOTH_WAYS = [
+    (_FIRST_SIDE, _SECOND_SIDE, ("wins", "ties", "losses")),
+    (_SECOND_SIDE, _FIRST_SIDE, ("losses", "ties", "wins")),
+]
 
 
 class HeadToHead(NamedTuple):
@@ -60,10 +65,7 @@ def head_to_head(
 ) -> list[HeadToHead]:
     """Rated results against each opponent, most games first. At a larger table, a win is a better rank."""
     own = list(ratings_by_version(player, ladder, version).values_list("pk", flat=True))
-    faced = [
-        *_results(own, _FIRST_SIDE, _SECOND_SIDE, ("wins", "ties", "losses")),
-        *_results(own, _SECOND_SIDE, _FIRST_SIDE, ("losses", "ties", "wins")),
-    ]
+    faced = [result for way in BOTH_WAYS for result in _results(own, *way)]
     rivals = Rating.objects.filter(pk__in={rival for rival, _ in faced}).exclude(player=player)
     names = dict(rivals.values_list("pk", "player__name"))
     by_name = defaultdict(list)
@@ -74,11 +76,15 @@ def head_to_head(
     return sorted(records, key=lambda record: (-record.games, record.opponent))
 
 
+def seated_on(side: tuple[str, str], ratings: list[int]) -> Q:
+    """The totals that have one of these ratings on that side."""
+    member, partner = side
+    # Saying that a partner is somebody lets the database use the index that leaves out nobody's.
+    return Q(**{f"{member}__in": ratings}) | Q(**{f"{partner}__in": ratings, f"{partner}__gt": NO_PARTNER})
+
+
 def _results(
     own: list[int], side: tuple[str, str], rivals: tuple[str, str], outcomes: tuple[str, ...]
 ) -> list[tuple[int, list[int]]]:
-    member, partner = side
-    # Saying that a partner is somebody lets the database use the index that leaves out nobody's.
-    seated = Q(**{f"{member}__in": own}) | Q(**{f"{partner}__in": own, f"{partner}__gt": NO_PARTNER})
-    rows = Total.objects.filter(seated).values_list(*rivals).annotate(*map(Sum, outcomes))
+    rows = Total.objects.filter(seated_on(side, own)).values_list(*rivals).annotate(*map(Sum, outcomes))
     return [(rival, counts) for one, other, *counts in rows for rival in {one, other}]

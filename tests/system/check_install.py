@@ -46,7 +46,9 @@ def follow_the_front_page(service, folder):
     bot = service.bot()
     script = f"{installing}\n{playing.replace('…', bot.key)}"
     with (folder / "log").open("wb") as log:
-        shell = subprocess.Popen(["sh", "-ec", script], cwd=folder, env=outside_environment(), stdout=log, stderr=log)
+        shell = subprocess.Popen(
+            ["sh", "-ec", script], cwd=folder, env=outside_environment(), stdout=log, stderr=log
+        )
 
     def is_rated():
         assert shell.poll() is None, (folder / "log").read_text()

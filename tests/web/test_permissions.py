@@ -19,7 +19,7 @@ WHO_MAY = [
     (
         EVERYONE,
         """home play exhibition games game frame ladders ladder player tournaments tournament variants rules
-        sign-up sign-in sign-out icon due kit""",
+        sign-up sign-in sign-out icon due kit compare""",
     ),
     (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),

@@ -2,6 +2,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from dominoes_kit import engine
+from dominoes_service.web.forms.comparison import NameField, name_and_version
 from dominoes_service.web.wording import variant_title
 from games.models import Game
 from games.organisers import Organiser
@@ -17,20 +18,31 @@ class GameFilter(forms.Form):
     variant = forms.ChoiceField(
         required=False, choices=[("", "Any"), *((name, variant_title(name)) for name in engine.VARIANTS)]
     )
-    player = forms.CharField(required=False, max_length=30)
+    player = NameField()
+    opponent = NameField()
     ladder = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
     before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("opponent") and not self.cleaned_data.get("player"):
+            self.add_error("player", "Say whose opponent.")
 
     def games(self) -> QuerySet[Game]:
         if not self.is_valid():
             return Game.objects.none()
         asked = {name: value or None for name, value in self.cleaned_data.items()}
         open_seat = asked["status"] == OPEN_SEAT
+        (player, version), (opponent, opponent_version) = (
+            name_and_version(text) if text else (None, None) for text in (asked["player"], asked["opponent"])
+        )
         games = list_games(
             status=None if open_seat else asked["status"],
             open_seat=open_seat or None,
             variant=asked["variant"],
-            player=asked["player"],
+            player=player,
+            version=version,
+            opponent=opponent,
+            opponent_version=opponent_version,
             organiser=asked["ladder"] and Organiser(ladder=asked["ladder"]).label,
         )
         if asked["before"]:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,7 +13,7 @@ from games.queries import list_games, with_seats
 from ladders.queries import head_to_head, history_of, ratings_by_version
 
 RECENT_GAMES = 10
-OPPONENTS = 15
+OPPONENTS_ON_A_PAGE = 25
 
 
 @require_safe
@@ -22,12 +23,12 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "player": player,
         "bots": bots_of(player.owner) if player.owner and player.kind == Player.Kind.PERSON else [],
         "games": with_seats(list_games(player=player.name)[:RECENT_GAMES]),
-        **_ratings(player, request.GET.get("ladder")),
+        **_ratings(player, request.GET.get("ladder"), request.GET.get("page")),
     }
     return render(request, "web/player.html", context)
 
 
-def _ratings(player: Player, slug: str | None) -> dict[str, Any]:
+def _ratings(player: Player, slug: str | None, page_number: str | None) -> dict[str, Any]:
     """Those on the ladder asked for, or else on the one where the player has played most."""
     ratings = list(ratings_by_version(player))
     if not ratings:
@@ -40,5 +41,5 @@ def _ratings(player: Player, slug: str | None) -> dict[str, Any]:
         "slugs": sorted({rating.ladder.slug for rating in ratings}),
         "versions": versions,
         "chart": rating_chart([(rating.version, history_of(rating)) for rating in versions]),
-        "opponents": head_to_head(player, ladder)[:OPPONENTS],
+        "opponents": Paginator(head_to_head(player, ladder), OPPONENTS_ON_A_PAGE).get_page(page_number),
     }

@@ -1,0 +1,188 @@
+"""Two players, or two versions, side by side.
+
+The cost does not grow with the games that they have played. Rated results come from the ladders' totals. No
+totals are kept of other games, so those are counted among a contender's latest `LATEST_GAMES` only.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.db.models import F, Q, QuerySet, Sum
+
+from accounts.models import Player
+from dominoes_kit.arena._statistics import Estimate, SetScores
+from dominoes_kit.ratings.comparisons import Outcome
+from games.models import Game, Seat
+from games.queries import list_games
+from ladders.models import Ladder, Rating, Total
+from ladders.queries.players import BOTH_WAYS, ratings_by_version, seated_on
+
+LATEST_GAMES = 2000
+
+
+class Contender(NamedTuple):
+    """One version of a player, or with None all of them. A version that was never named is empty."""
+
+    player: Player
+    version: str | None = None
+
+    @property
+    def rows(self) -> Q:
+        """Its seats or its ratings."""
+        return Q(player=self.player) & (Q() if self.version is None else Q(version=self.version))
+
+    @property
+    def seats(self) -> QuerySet[Seat]:
+        return Seat.objects.filter(self.rows).order_by("-game")
+
+
+@dataclass(frozen=True)
+class Results:
+    """At a larger table, a win is a better rank."""
+
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    rated: int = 0
+
+    def __add__(self, other: "Results") -> "Results":
+        return Results(
+            self.wins + other.wins,
+            self.ties + other.ties,
+            self.losses + other.losses,
+            self.rated + other.rated,
+        )
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.ties + self.losses
+
+    @property
+    def flipped(self) -> "Results":
+        return Results(self.losses, self.ties, self.wins, self.rated)
+
+    @property
+    def percentage(self) -> Estimate:
+        """The score, with a tie as half a win, and its 95% interval."""
+        scores = SetScores(self.games, self.wins + self.ties / 2, self.wins + self.ties / 4)
+        return Estimate(*(100 * share for share in scores.win_rate()))
+
+
+class AgainstHouse(NamedTuple):
+    variant: str
+    bot: Player
+    results: tuple[Results, Results]
+
+
+class Comparison(NamedTuple):
+    """`meetings` is by variant, as the first contender fared. `cut_short` has those with older games."""
+
+    meetings: dict[str, Results]
+    games: QuerySet[Game]
+    ratings: dict[Ladder, list[Rating | None]]
+    against_house: list[AgainstHouse]
+    cut_short: list[Contender]
+
+    @property
+    def total(self) -> Results:
+        return sum(self.meetings.values(), Results())
+
+
+def compare(first: Contender, second: Contender) -> Comparison:
+    house = Player.objects.filter(kind=Player.Kind.HOUSE).exclude(pk__in=[first.player.pk, second.player.pk])
+    bots = [Contender(bot) for bot in house]
+    firsts, seconds = _results(first, [second, *bots]), _results(second, [first, *bots])
+    cut_short = [each for each in (first, second) if each.seats[LATEST_GAMES:].exists()]
+    # If either's latest games are all its games, they include every meeting.
+    if cut_short == [first]:
+        counted, meetings = second, {name: found.flipped for name, found in seconds[first.player.pk].items()}
+    else:
+        counted, meetings = first, firsts[second.player.pk]
+    games = list_games(
+        status=Game.Status.FINISHED,
+        player=first.player.name,
+        version=first.version,
+        opponent=second.player.name,
+        opponent_version=second.version,
+    )
+    against_house = [
+        AgainstHouse(variant, bot, (results, seconds[bot.pk][variant]))
+        for bot, _ in bots
+        for variant, results in firsts[bot.pk].items()
+        if variant in seconds[bot.pk]
+    ]
+    return Comparison(
+        dict(sorted(meetings.items(), key=lambda item: (-item[1].games, item[0]))),
+        games.filter(pk__in=_latest_games(counted)),
+        _ratings([first, second]),
+        sorted(against_house, key=lambda row: (row.variant, row.bot.name)),
+        cut_short,
+    )
+
+
+def versions_of(player: Player) -> list[str]:
+    """The current one, those of its latest games and those that have a rating, newest first."""
+    played = Contender(player).seats.values_list("version", flat=True)[:LATEST_GAMES]
+    rated = ratings_by_version(player).reverse().values_list("version", flat=True)
+    return list(dict.fromkeys([player.version, *played, *rated]))
+
+
+def _latest_games(contender: Contender) -> QuerySet[Seat, Any]:
+    return contender.seats.values("game")[:LATEST_GAMES]
+
+
+def _ratings(contenders: Sequence[Contender]) -> dict[Ladder, list[Rating | None]]:
+    """A player as a whole has the rating of its current version."""
+    by_ladder = [
+        {
+            row.ladder: row
+            for row in ratings_by_version(player, None, player.version if version is None else version)
+        }
+        for player, version in contenders
+    ]
+    ladders = sorted({ladder for found in by_ladder for ladder in found}, key=lambda ladder: ladder.pk)
+    return {ladder: [found.get(ladder) for found in by_ladder] for ladder in ladders}
+
+
+def _results(own: Contender, rivals: Iterable[Contender]) -> defaultdict[int, dict[str, Results]]:
+    """By the rival's player id, and then by variant."""
+    others = Q(*(rival.rows for rival in rivals if rival.player != own.player), Q(pk=None), _connector=Q.OR)
+    found: defaultdict[int, dict[str, Results]] = defaultdict(dict)
+    for rival, variant, results in (*_rated(own, others), *_unrated(own, others)):
+        if results.games:
+            found[rival][variant] = found[rival].get(variant, Results()) + results
+    return found
+
+
+def _rated(own: Contender, others: Q) -> Iterator[tuple[int, str, Results]]:
+    own_ids = list(Rating.objects.filter(own.rows).values_list("pk", flat=True))
+    found = Rating.objects.filter(others).values_list("pk", "player", "ladder__variant")
+    rivals = {pk: (player, variant) for pk, player, variant in found}
+    for side, (member, partner), outcomes in BOTH_WAYS:
+        totals = Total.objects.filter(seated_on(side, own_ids))
+        # A house bot that is its own partner is met once.
+        for column, rows in [(member, totals), (partner, totals.exclude(**{partner: F(member)}))]:
+            sums = rows.filter(**{f"{column}__in": rivals}).values_list(column).annotate(*map(Sum, outcomes))
+            for rival, wins, ties, losses in sums:
+                yield *rivals[rival], Results(wins, ties, losses, rated=wins + ties + losses)
+
+
+def _unrated(own: Contender, others: Q) -> Iterator[tuple[int, str, Results]]:
+    """Of friendly and tournament games. A ladder's game that is not in its totals counts for nobody."""
+    seats = Seat.objects.filter(
+        own.rows | others, game__in=_latest_games(own), rank__isnull=False, game__ladder_game=None
+    )
+    rows = seats.order_by("game").values_list("game", "game__variant", "player", "side", "rank")
+    for (_, variant), group in groupby(rows, itemgetter(0, 1)):
+        sides = {row[2:] for row in group}
+        for player, side, rank in sides:
+            for rival, rival_side, rival_rank in sides:
+                if player == own.player.pk != rival and side != rival_side:
+                    yield rival, variant, _ONE_GAME[Outcome.between(rank, rival_rank)]
+
+
+_ONE_GAME = {Outcome.WIN: Results(wins=1), Outcome.TIE: Results(ties=1), Outcome.LOSS: Results(losses=1)}
