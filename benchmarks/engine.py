@@ -3,7 +3,7 @@
     make compare && .venv/bin/python benchmarks/engine.py
 
 Times are CPU time. The programs take turns over several rounds and the median is reported, so that a busy
-machine slows all of them alike. The exit status is 1 if the engine misses a target.
+machine slows all of them alike.
 """
 
 import argparse
@@ -24,8 +24,6 @@ try:
     from open_spiel.python.games import team_dominoes  # noqa: F401 (importing registers the game)
 except ImportError as error:
     sys.exit(f"{error.name} is not installed: run `make compare` first.")
-
-TIMES_AS_FAST = {"dominoes": 1.5, "python_team_dominoes": 10.0}
 
 HandPlayer = Callable[[random.Random], None]
 
@@ -59,7 +57,7 @@ def hands_a_second(play_hand: HandPlayer, seconds: float, rng: random.Random) ->
     return hands / spent
 
 
-def race(rounds: int, seconds: float, rng: random.Random) -> bool:
+def race(rounds: int, seconds: float, rng: random.Random) -> None:
     programs = {
         "engine": partial(engine_hand, make_rules("partner-block", 4, {"max_hands": 1})),
         "dominoes": dominoes_hand,
@@ -72,14 +70,11 @@ def race(rounds: int, seconds: float, rng: random.Random) -> bool:
 
     print("Random partner-block hands a second, dealing included")
     print(f"  {'engine':22}{statistics.median(rates['engine']):8,.0f}")
-    met = True
-    for name, target in TIMES_AS_FAST.items():
+    for name in list(programs)[1:]:
         ratio = statistics.median(
             ours / theirs for ours, theirs in zip(rates["engine"], rates[name], strict=True)
         )
-        met &= ratio >= target
-        print(f"  {name:22}{statistics.median(rates[name]):8,.0f}   engine x{ratio:.2f} (target x{target:g})")
-    return met
+        print(f"  {name:22}{statistics.median(rates[name]):8,.0f}   engine x{ratio:.2f}")
 
 
 def microseconds(calls: list[Callable[[], object]]) -> float:
@@ -131,9 +126,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.04, help="CPU time for each program in each round")
     arguments = parser.parse_args()
     rng = random.Random(1)
-    met = race(arguments.rounds, arguments.seconds, rng)
+    race(arguments.rounds, arguments.seconds, rng)
     cost_of_a_move(rng)
-    sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":

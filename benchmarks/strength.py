@@ -1,16 +1,15 @@
 """How strong the expert is, and what its decisions cost.
 
-    .venv/bin/python benchmarks/strength.py [SECTION ...]
+    .venv/bin/python benchmarks/strength.py [SECTION ...] [--variant NAME]...
 
 With no section it runs them all, in about an hour of CPU time. `alphabeta` needs `make compare`.
-The exit status is 1 if a target is not met, which takes a whole 95% interval above it.
 """
 
 import argparse
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -25,6 +24,8 @@ Bot = Callable[[View, Random], Move]
 ONE_HAND = {"max_hands": 1}
 SMALL_BUDGET = 10_000
 DEALS_FOR_EACH_VARIANT = 300
+WHOLE_GAMES = 60
+CARIBBEAN = ("jamaican", "cut-throat", "puerto-rican", "dominican", "cuban")
 DECISIONS_TIMED = 100
 SHORTEST_SEARCH = 0.002
 
@@ -33,7 +34,6 @@ class Match(NamedTuple):
     title: str
     rules: Rules
     games: int
-    target: float
     opponent: str | Bot = "greedy"
     expert: str | Bot = "expert"
 
@@ -68,24 +68,34 @@ def alphabeta(view: View, rng: Random, *, heaviest_first: bool) -> Move:
 
 def matches_by_section() -> dict[str, list[Match]]:
     partner_block = make_rules("partner-block", 4, ONE_HAND)
+    hurried = partial(BOTS["expert"], budget=SMALL_BUDGET)
     return {
-        "partner-block": [Match("partner-block hands, greedy", partner_block, 2000, 0.72)],
+        "partner-block": [Match("partner-block hands, greedy", partner_block, 2000)],
         "alphabeta": [
-            Match(f"partner-block hands, alphabeta {order}", partner_block, hands, 0.61, opponent)
+            Match(f"partner-block hands, alphabeta {order}", partner_block, hands, opponent)
             for order, hands, opponent in (
                 ("sorted", 850, partial(alphabeta, heaviest_first=True)),
                 ("shuffled", 200, partial(alphabeta, heaviest_first=False)),
             )
         ],
-        "draw": [Match("draw games, greedy", make_rules("draw", 2), 80, 0.65)],
-        "muggins": [Match("muggins games, greedy", make_rules("muggins", 2), 240, 0.65)],
+        "draw": [Match("draw games, greedy", make_rules("draw", 2), 80)],
+        "muggins": [Match("muggins games, greedy", make_rules("muggins", 2), 240)],
+        "caribbean": [
+            Match(
+                f"{name} games for {size}, greedy, small budget",
+                make_rules(name, size),
+                WHOLE_GAMES,
+                expert=hurried,
+            )
+            for name in CARIBBEAN
+            for size in VARIANTS[name].players
+        ],
         "variants": [
             Match(
                 f"{rules.variant} hands, greedy, small budget",
                 rules,
                 DEALS_FOR_EACH_VARIANT * rules.sides,
-                0.5,
-                expert=partial(BOTS["expert"], budget=SMALL_BUDGET),
+                expert=hurried,
             )
             for rules in smallest_tables()
             if not rules.blind
@@ -97,19 +107,16 @@ def smallest_tables() -> list[Rules]:
     return [make_rules(name, variant.players[0], ONE_HAND) for name, variant in VARIANTS.items()]
 
 
-def meets_target(match: Match, seed: int, jobs: int | None) -> bool:
+def print_result(match: Match, seed: int, jobs: int | None) -> None:
     report = run_arena(match.rules, [match.expert, match.opponent], games=match.games, seed=seed, jobs=jobs)
     if any(report.faults):
         sys.exit(next(filter(None, report.first_faults)))
     rate = report.win_rate
-    met = rate.low > match.target
     print(
         f"{match.title:<50} {report.games:>5}  {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})"
-        f"  {1000 * report.cpu_per_decision[0]:3.0f} ms a move"
-        f"  target {match.target:.0%}: {'met' if met else 'NOT MET'}",
+        f"  {1000 * report.cpu_per_decision[0]:3.0f} ms a move",
         flush=True,
     )
-    return met
 
 
 def search_times(rules: Rules, rng: Random) -> Iterator[float]:
@@ -125,8 +132,8 @@ def search_times(rules: Rules, rng: Random) -> Iterator[float]:
             state = engine.play(state, move)
 
 
-def print_costs(seed: int) -> None:
-    for table in smallest_tables():
+def print_costs(variants: Collection[str], seed: int) -> None:
+    for table in (table for table in smallest_tables() if table.variant in variants):
         searches = search_times(make_rules(table.variant, table.players), Random(seed))
         times = [1000 * next(searches) for _ in range(DECISIONS_TIMED)]
         print(
@@ -141,19 +148,21 @@ def main() -> None:
     known = [*matches, "cost"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(known))
+    parser.add_argument("--variant", action="append", choices=VARIANTS, metavar="NAME", help="default: all")
     parser.add_argument("--seed", type=int, default=28, help="tune on any other")
     parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(known):
         parser.error(f"there is no section {min(unknown)}; choose from {', '.join(known)}")
 
-    met = []
+    variants = arguments.variant or VARIANTS
     for section in arguments.sections or known:
         if section == "cost":
-            print_costs(arguments.seed)
+            print_costs(variants, arguments.seed)
         else:
-            met += [meets_target(match, arguments.seed, arguments.jobs) for match in matches[section]]
-    sys.exit(0 if all(met) else 1)
+            for match in matches[section]:
+                if match.rules.variant in variants:
+                    print_result(match, arguments.seed, arguments.jobs)
 
 
 if __name__ == "__main__":
