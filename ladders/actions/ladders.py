@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -15,9 +16,14 @@ from ladders.queries.ladders import SLUG_PATTERN
 
 def create_default_ladders() -> None:
     """One for each variant but the blind ones, where skill hardly shows. Existing ones are left alone."""
-    ladders = [draft_ladder(name, name) for name in engine.VARIANTS]
-    taken = set(Ladder.objects.values_list("slug", flat=True))
-    missing = [ladder for ladder in ladders if not ladder.rules.blind and ladder.slug not in taken]
+    variants_by_slug = dict(Ladder.objects.values_list("slug", "variant"))
+    missing = []
+    for name in engine.VARIANTS:
+        # An admin may have given the name to a ladder of another game, before this one was released.
+        slugs = chain([name], (f"{name}-{number}" for number in count(2)))
+        slug = next(slug for slug in slugs if variants_by_slug.get(slug, name) == name)
+        if slug not in variants_by_slug and not (ladder := draft_ladder(slug, name)).rules.blind:
+            missing.append(ladder)
     Ladder.objects.bulk_create(missing, ignore_conflicts=True)
 
 

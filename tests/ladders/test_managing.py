@@ -4,6 +4,7 @@ import pytest
 
 from dominoes_kit import engine
 from ladders.actions import create_default_ladders
+from ladders.models import Ladder
 from tests.ladders.climbing import enter, entry, match, resign, seat, standings
 
 
@@ -27,6 +28,16 @@ def test_a_restart_does_not_bring_back_a_retired_ladder(admin):
     create_default_ladders()
     assert "draw" not in listed(admin)
     assert list(listed(admin, status="retired")) == ["draw"]
+
+
+def test_a_new_variant_gets_a_ladder_beside_an_admins_own_of_that_name(admin):
+    Ladder.objects.filter(slug="cuban").delete()
+    own = admin.call("POST", "/ladders", {"slug": "cuban", "variant": "partner-block", "clock": {"turn": 2}})
+    create_default_ladders()
+    create_default_ladders()
+    ladders = listed(admin)
+    assert ladders["cuban"] == own
+    assert [slug for slug, row in ladders.items() if row["variant"] == "cuban"] == ["cuban-2"]
 
 
 def test_games_have_the_options_table_and_clock_of_their_ladder(admin, new_bot):

@@ -1,5 +1,6 @@
 """A release's database, migrated and served by this version, and used with that release's keys and kit."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -9,10 +10,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from dominoes_kit import engine
 from dominoes_kit.records import check_record
 from tests.releases import documents
 from tests.releases.comparing import lost_values
-from tests.releases.pinned import kit_command, read_json
+from tests.releases.pinned import RELEASES, kit_command, read_json
 from tests.releases.playing import games, play_until
 from tests.releases.restoring import Postgresql, Sqlite, lost_data
 from tests.support.needs import need_postgres_and_redis
@@ -165,3 +167,55 @@ dominoes_kit.cli.main()
     assert set(variants.split()) >= set(read_json(release / "rules.json.xz")["tables"])
     assert finished_count(upgraded, "kitbot") == before + 1
     assert "newer kit" not in said
+
+
+def test_each_variant_that_is_not_blind_has_a_ladder(upgraded):
+    admin = upgraded.clients["admin"]
+    ladders = [
+        row
+        for status in ("open", "paused", "retired")
+        for row in admin.call("GET", "/ladders", status=status)["results"]
+    ]
+    sighted = {name for name, variant in engine.VARIANTS.items() if not variant.blind}
+    assert {row["variant"] for row in ladders} >= sighted
+
+
+def test_the_first_kit_warns_and_plays_legal_moves_in_games_that_it_does_not_know(upgraded, tmp_path):
+    (wheel,) = RELEASES[0].glob("*.whl")
+    service, owner = upgraded.service, upgraded.service.account()
+    bot, ids = service.bot(owner=owner), []
+    for variant, size, options in [("cuban", 4, {}), ("cut-throat", 3, {}), ("draw", 2, {"lead": "winner"})]:
+        players = [bot.name, *["house-random"] * (size - 1)]
+        body = {
+            "variant": variant,
+            "players": players,
+            "options": {"max_hands": 2, "target": 1000, **options},
+        }
+        ids.append(service.account().call("POST", "/games", body)["id"])
+    environment = outside_environment() | {
+        "PYTHONPATH": str(wheel),
+        "DOMINOES_SERVER": service.url,
+        "DOMINOES_KEY": bot.key,
+        "DOMINOES_KEY_FILE": str(tmp_path / "none.json"),
+    }
+    command = [*kit_command(sys.executable), "run", "greedy", "--accept"]
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as run:
+        try:
+            wait_until(
+                lambda: len(games(owner, player=bot.name, status="finished")) == len(ids),
+                60,
+                what="the games",
+            )
+        finally:
+            run.send_signal(signal.SIGINT)
+        said, _ = run.communicate(timeout=60)
+
+    assert run.returncode == 0, said
+    assert "refused" not in said
+    for game_id in ids:
+        assert f"Game {game_id} needs a newer kit" in said
+        record = owner.call("GET", f"/games/{game_id}/record")
+        assert check_record(record).result.ending == "max_hands"
+        assert not any(seat["strikes"] for seat in record["seats"])
