@@ -4,17 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from django.db.models import QuerySet
-
 from dominoes_kit import engine
 from dominoes_kit.documents import Document, GameSummary, SeatSummary, game_json, hand_json, record_json
 from dominoes_kit.engine.serialization import read_made_move
 from games.models import Game, Hand, Move
 from games.organisers import Organiser
-from games.queries import with_seats
 from games.queries.clocks import Clocks
-
-EXPORT_CHUNK = 25
 
 
 def game_document(game: Game, player_id: int | None, clocks: Clocks | None = None) -> Document:
@@ -26,30 +21,32 @@ def game_document(game: Game, player_id: int | None, clocks: Clocks | None = Non
     )
 
 
-def record_document(game: Game) -> Document:
-    return _records([game])[0]
+def record_without_hands(game: Game, clocks: Clocks) -> Document:
+    """A record can have megabytes of hands, so `hand_documents` gives them, a few at a time."""
+    return record_json(_summary(game, clocks), forfeit_documents(game), [])
 
 
-def records_in_chunks(games: QuerySet[Game]) -> Iterator[list[Document]]:
-    """Oldest first. Each chunk is its own query, so no cursor or transaction is held between them."""
-    last = 0
-    while chunk := with_seats(games.filter(pk__gt=last).order_by("pk")[:EXPORT_CHUNK]):
-        yield _records(chunk)
-        last = chunk[-1].pk
+def hands_dealt(game: Game) -> int:
+    return game.state.hand_number if game.started_at else 0
 
 
 def hand_documents(games: Sequence[Game], first: int, last: int) -> Iterator[list[Document]]:
     """These hands of each game, as its record has them. What happened since the game was read is left out."""
-    ended = Hand.objects.filter(game__in=games, number__range=(first, last))
+    ended = Hand.objects.filter(game__in=games, number__range=(first - 1, last))
     hands = {(hand.game_id, hand.number): hand for hand in ended}
+    ends = {key: hand.end_turn for key, hand in hands.items()}
+    found = Move.objects.filter(
+        game__in=games,
+        turn__gte=min(ends.get((game.pk, first - 1), 0) for game in games),
+        turn__lt=max(ends.get((game.pk, last), game.turn) for game in games),
+    ).order_by("game", "turn")
     moves = defaultdict(list)
-    found = Move.objects.filter(game__in=games, hand_number__range=(first, last)).order_by("game", "turn")
     for game_id, number, *made in found.values_list("game", "hand_number", *engine.MadeMove._fields):
         moves[game_id, number].append(read_made_move(*made))
     for game in games:
         yield [
             _hand(game, number, hands.get((game.pk, number)), moves[game.pk, number])
-            for number in range(first, min(last, _hands_dealt(game)) + 1)
+            for number in range(first, min(last, hands_dealt(game)) + 1)
         ]
 
 
@@ -95,18 +92,6 @@ def _summary(game: Game, clocks: Clocks) -> GameSummary:
         started_at=game.started_at,
         finished_at=game.finished_at,
     )
-
-
-def _records(games: Sequence[Game]) -> list[Document]:
-    clocks, last = Clocks(games), max(map(_hands_dealt, games))
-    return [
-        record_json(_summary(game, clocks), forfeit_documents(game), hands)
-        for game, hands in zip(games, hand_documents(games, 1, last), strict=True)
-    ]
-
-
-def _hands_dealt(game: Game) -> int:
-    return game.state.hand_number if game.started_at else 0
 
 
 def _hand(game: Game, number: int, ended: Hand | None, moves: list[engine.MadeMove]) -> Document:

@@ -40,6 +40,7 @@ class Game(models.Model):
         AUTOMATIC = "automatic"
         HOUSE = "house"
         SEARCH = "search"
+        DECIDED = "decided"
 
     public_id = models.CharField("id", max_length=10, unique=True, default=new_public_id)
     variant = models.CharField(max_length=30)
@@ -52,6 +53,7 @@ class Game(models.Model):
     # An `Organiser`'s label, and why the game is not rated. Each is empty if there is none.
     organiser = models.CharField(max_length=80, blank=True, default="")
     unrated_reason = models.CharField(max_length=300, blank=True, default=FRIENDLY)
+    unlisted = models.BooleanField(default=False, help_text="While it waits, only its link leads to it.")
 
     # What was asked for is kept, because the defaults depend on who takes the open seats.
     asked_clock = models.JSONField(default=dict)
@@ -68,7 +70,11 @@ class Game(models.Model):
     clock_from = models.DateTimeField(null=True, help_text="Time lost since then is not yet in the deadline.")
     duty = models.CharField(max_length=9, choices=Duty, blank=True, default=Duty.NONE)
     leased_until = models.DateTimeField(null=True, help_text="Until then a worker is taken to be on it.")
+    decided_move = models.CharField(
+        max_length=11, blank=True, default="", help_text="Secret until it is made."
+    )
     result = models.JSONField(null=True)
+    abort_reason = models.CharField(max_length=300, blank=True, default="")
 
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
@@ -82,6 +88,7 @@ class Game(models.Model):
             models.Index(name="game_status", fields=["status", "id"]),
             models.Index(name="game_variant", fields=["variant", "id"]),
             models.Index(name="game_organiser", fields=["organiser", "id"], condition=Q(organiser__gt="")),
+            models.Index(name="game_ended", fields=["finished_at"], condition=Q(finished_at__isnull=False)),
             models.Index(name="game_live_creator", fields=["creator"], condition=Q(finished_at=None)),
         ]
         constraints = [
@@ -148,6 +155,11 @@ class Seat(models.Model):
         RESIGNED = "resigned"
         STRIKES = "strikes"
 
+    class Removal(models.TextChoices):
+        WITHDRAWN = "withdrawn"
+        DISQUALIFIED = "disqualified"
+        DELETED = "deleted"
+
     game = models.ForeignKey(Game, models.CASCADE, related_name="seats", db_index=False)
     listed = models.PositiveSmallIntegerField(help_text="Its place in the list that made the game.")
     number = models.PositiveSmallIntegerField()
@@ -158,12 +170,22 @@ class Seat(models.Model):
     kind = models.CharField(max_length=6, choices=Player.Kind, blank=True, default="")
     version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True, default="")
     taken = models.BooleanField(default=False)
+    was_open = models.BooleanField(
+        default=False, help_text="Its player came uninvited, so it opens if they leave."
+    )
 
     bank = models.FloatField()
     strikes = models.PositiveSmallIntegerField(default=0)
     forfeit_cause = models.CharField(max_length=8, choices=Cause, blank=True, default="")
     forfeit_turn = models.PositiveIntegerField(null=True)
     caused_forfeit = models.BooleanField(default=False, help_text="This seat, rather than its partner.")
+    removal = models.CharField(
+        max_length=12,
+        choices=Removal,
+        blank=True,
+        default="",
+        help_text="Why it was resigned for its player.",
+    )
 
     score = models.IntegerField(null=True)
     rank = models.PositiveSmallIntegerField(null=True)
@@ -175,6 +197,7 @@ class Seat(models.Model):
             models.Index(name="seat_inbox", fields=["player"], condition=Q(ended_at=None) | Q(news=True)),
             models.Index(name="seat_player_ended", fields=["player", "ended_at"]),
             models.Index(name="seat_player_game", fields=["player", "game"]),
+            models.Index(name="seat_version_game", fields=["player", "version", "game"]),
         ]
         constraints = [
             models.UniqueConstraint(name="seat_number_once", fields=["game", "number"]),
@@ -207,6 +230,7 @@ class Hand(models.Model):
     pk = models.CompositePrimaryKey("game_id", "number")
     game = models.ForeignKey(Game, models.CASCADE, related_name="hands", db_index=False)
     number = models.PositiveSmallIntegerField()
+    end_turn = models.PositiveIntegerField(help_text="The game's `turn` after it, to find its moves by key.")
     deal = models.JSONField()
     result = models.JSONField()
 
@@ -230,9 +254,9 @@ class Move(models.Model):
     turn = models.PositiveIntegerField()
     hand_number = models.PositiveSmallIntegerField()
     seat = models.PositiveSmallIntegerField()
-    move = models.CharField(max_length=9)
-    sent = models.CharField(max_length=9, blank=True, help_text="As the player wrote it, to know a resend.")
-    tile = models.CharField(max_length=3, blank=True)
+    move = models.CharField(max_length=11)
+    sent = models.CharField(max_length=11, blank=True, help_text="As the player wrote it, to know a resend.")
+    tile = models.CharField(max_length=5, blank=True)
     points = models.PositiveSmallIntegerField()
     by = models.CharField(max_length=7, choices=By)
     made_at = models.DateTimeField()
@@ -274,6 +298,16 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.process
+
+
+class Sweep(models.Model):
+    """A periodic task that the service is not healthy without."""
+
+    task = models.CharField(max_length=40, primary_key=True)
+    finished_at = models.DateTimeField(help_text="Its latest run, on the service's clock.")
+
+    def __str__(self) -> str:
+        return self.task
 
 
 class LostTime(models.Model):

@@ -1,9 +1,8 @@
 """Making, joining, leaving, listing and watching games."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
@@ -19,11 +18,18 @@ from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from dominoes_service.api import replies
 from dominoes_service.api.auth import IsPlayer, Reading, caller, caller_id
-from dominoes_service.api.codec import to_json
 from dominoes_service.api.paging import Paging, only_page
-from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
+from dominoes_service.api.records import record_lines, record_reply
+from dominoes_service.api.validation import (
+    AskedClock,
+    QueryTime,
+    Serializer,
+    StrictSerializer,
+    read_body,
+    read_query,
+)
 from dominoes_service.api.waiting import WaitField, listen, waiter
-from dominoes_service.documents import game_document, record_document, records_in_chunks
+from dominoes_service.documents import game_document
 from dominoes_service.parking import state_of
 from games import actions
 from games.models import Game
@@ -68,8 +74,8 @@ class Selection(Serializer):
     player = serializers.CharField(required=False)
     ladder = serializers.CharField(required=False)
     tournament = serializers.CharField(required=False)
-    since = serializers.DateTimeField(required=False, help_text="Ended at or after this date or time.")
-    until = serializers.DateTimeField(required=False, help_text="Ended before this date or time.")
+    since = QueryTime(required=False, help_text="Ended at or after this date or time.")
+    until = QueryTime(required=False, help_text="Ended before this date or time.")
 
     def validate_variant(self, name: str) -> str:
         try:
@@ -147,8 +153,8 @@ class Record(APIView):
     permission_classes = [AllowAny]
 
     @extend_schema(summary="A game's record, hand by hand", responses=replies.Record)
-    def get(self, request: Request, id: str) -> Response:
-        return Response(record_document(get_game(id)))
+    def get(self, request: Request, id: str) -> HttpResponseBase:
+        return record_reply(get_game(id))
 
 
 class Export(APIView):
@@ -162,12 +168,7 @@ class Export(APIView):
     def get(self, request: Request) -> StreamingHttpResponse:
         games = list_games(status=Game.Status.FINISHED, **read_query(ExportFilter, request))
         limits.EXPORTS.spend(limits.network_of(request.META.get("REMOTE_ADDR", "")))
-        return StreamingHttpResponse(_lines(games), content_type=NDJSON)
-
-
-def _lines(games: QuerySet[Game]) -> Iterator[bytes]:
-    for records in records_in_chunks(games):
-        yield b"".join(to_json(record) + b"\n" for record in records)
+        return StreamingHttpResponse(record_lines(games), content_type=NDJSON)
 
 
 class Join(APIView):

@@ -1,6 +1,8 @@
 """Reading a request's body and query."""
 
+import re
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -8,6 +10,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
+
+_TIME_THEN_OFFSET = re.compile(r"(\S{8,10}[T ][\d:.,]+) (\d\d(?::?\d\d)?)", re.IGNORECASE)
 
 
 class Serializer(serializers.Serializer[Any]):
@@ -35,6 +39,15 @@ class Seconds(serializers.FloatField):
         if isinstance(data, bool) or seconds != seconds:  # NaN would pass both limits.
             self.fail("invalid")
         return seconds
+
+
+class QueryTime(serializers.DateTimeField):
+    """A time in a query, where the plus of an offset arrives as a space unless it was encoded."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        text = str(value).strip()
+        match = _TIME_THEN_OFFSET.fullmatch(text)
+        return super().to_internal_value("+".join(match.groups()) if match else text)
 
 
 class AskedClock(StrictSerializer):

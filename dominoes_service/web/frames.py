@@ -48,6 +48,12 @@ def latest_moment(game: Game) -> Moment:
     return Moment(game.state.hand_number, len(game.state.moves))
 
 
+def end_of_hand(game: Game, number: int) -> Moment:
+    """Of a hand that is over."""
+    ends = dict(game.hands.filter(number__in=(number - 1, number)).values_list("number", "end_turn"))
+    return Moment(number, ends.get(number, 0) - ends.get(number - 1, 0))
+
+
 def latest_frame(game: Game, seat: int | None) -> Frame:
     return _frame(game, game.state, seat, is_replay=game.is_over)
 

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 from dominoes_kit import engine
 from dominoes_service.web import wording
-from dominoes_service.web.frames import START, Frame, Moment, latest_moment
+from dominoes_service.web.frames import START, Frame, Moment, end_of_hand, latest_moment
 from games.models import Game, Seat
 from games.queries.clocks import Clocks
 
+HANDS_SPREAD = 25
+HANDS_NEARBY = 5
 MOVE_SECONDS = 0.7
 RESULT_SECONDS = 6
 BRIEFEST_SECONDS = 0.02
@@ -134,7 +137,7 @@ class GamePage:
         """Where each button of a replay leads."""
         hand, move = moment = self.frame.moment
         latest = latest_moment(self.game)
-        back = Moment(hand, move - 1) if move else self._end_of_hand(hand - 1)
+        back = Moment(hand, move - 1) if move else end_of_hand(self.game, hand - 1)
         forward = Moment(hand, move + 1) if move < len(self.frame.moves) else Moment(hand + 1, 0)
         return {
             "first": START if moment > START else None,
@@ -144,17 +147,18 @@ class GamePage:
         }
 
     @property
-    def hand_numbers(self) -> range:
-        return range(1, latest_moment(self.game).hand + 1)
+    def hand_numbers(self) -> list[int]:
+        """The hands that a replay links to. In a long game, those nearby and a spread of the others."""
+        shown, last = self.frame.view.hand_number, latest_moment(self.game).hand
+        stride = ceil(last / HANDS_SPREAD)
+        nearby = range(max(1, shown - HANDS_NEARBY), min(last, shown + HANDS_NEARBY) + 1)
+        return sorted({1, *range(stride, last, stride), *nearby, last})
 
     def _time_to_spare(self) -> float:
         game, seat = self.game, self.seats[0]
         time_left = Clocks([game]).time_left(game) if game.to_move == seat.seat.number else None
         used = 0 if time_left is None else max(0, seat.allowance - time_left)
         return SHARE_OF_TURN * game.turn_seconds - used
-
-    def _end_of_hand(self, number: int) -> Moment:
-        return Moment(number, self.game.moves.filter(hand_number=number).count())
 
     def _seat(self, seat: Seat) -> ShownSeat:
         view, result = self.frame.view, self.frame.hand_result

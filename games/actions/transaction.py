@@ -35,8 +35,8 @@ TASK_BY_DUTY: dict[str, str] = {
 
 _CLOCK_FIELDS = ("deadline", "clock_from", "leased_until")
 _TURN_FIELDS = ("turn", "position", "to_move", *_CLOCK_FIELDS, "duty", "changed_at")
-_STATUS_FIELDS = ("status", "result", "started_at", "finished_at")
-_FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit")
+_STATUS_FIELDS = ("status", "result", "abort_reason", "started_at", "finished_at")
+_FORFEIT_FIELDS = ("forfeit_cause", "forfeit_turn", "caused_forfeit", "removal")
 _SEAT_FIELDS = ("bank", "strikes", *_FORFEIT_FIELDS, "score", "rank", "ended_at", "news")
 
 
@@ -168,7 +168,9 @@ class GameTransaction:
         if state.last_hand and (state.result or state.hand_number != number):
             deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
             result = engine.hand_result_to_json(state.last_hand)
-            self._hands.append(Hand(game_id=game.pk, number=number, deal=deal, result=result))
+            self._hands.append(
+                Hand(game_id=game.pk, number=number, end_turn=state.turn, deal=deal, result=result)
+            )
         if state.result:
             self.finish(game, state.result)
 

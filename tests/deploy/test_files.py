@@ -70,6 +70,7 @@ def test_the_image_is_given_what_the_wheel_needs_and_nothing_else():
     assert rules[0] == "*"
     assert {rule[1:] for rule in rules if rule.startswith("!")} == {
         *packages,
+        *project["tool"]["hatch"]["build"]["targets"]["wheel"].get("force-include", ()),
         "pyproject.toml",
         project["project"]["readme"],
         "requirements/service.lock",

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from django.db import connection
 
-from dominoes_service import documents
+from dominoes_service.api import records
 from games import actions
 from games.models import Game
 from tests.ladders.climbing import beat, resign, seat
@@ -49,6 +49,8 @@ def test_filters_narrow_the_finished_games_oldest_first(anyone, played):
         ({"until": "2025-03-03"}, [0, 1]),
         ({"since": "2025-03-02T12:00:00Z", "until": "2025-03-03T12:00:00Z"}, [1]),
         ({"since": "2025-03-02T13:30:00+02:00"}, [1, 2, 3]),
+        ({"since": "2025-03-02T13:30:00 02:00"}, [1, 2, 3]),  # A plus that was not encoded.
+        ({"until": "2025-03-02 13:30 0200"}, [0]),
         ({"since": "2025-03-02 12:01"}, [2, 3]),
         ({"ladder": "draw", "player": "bob", "variant": "draw", "since": "2025-03-03"}, [2]),
     ]:
@@ -81,7 +83,7 @@ def test_a_line_is_the_games_whole_record(anyone, new_bot):
 
 
 def test_games_are_read_a_chunk_at_a_time_as_the_reader_asks(anyone, new_bot, monkeypatch):
-    monkeypatch.setattr(documents, "EXPORT_CHUNK", 2)
+    monkeypatch.setattr(records, "GAMES_READ_AT_ONCE", 2)
     new_bot("ada")
     beat("ada", "house-greedy", times=5)
     chunks = iter(anyone.request("GET", "/games/export").streaming_content)
