@@ -108,7 +108,10 @@ BOTS = Quota("bots", 20, "bots for an account", "Delete one first.")
 KEYS = Quota("keys", 50, "keys for a player", "Revoke one first.")
 WAITING_GAMES = Quota("waiting_games", 20, "waiting games for an account", "Resign one, or let it lapse.")
 BOTLESS_GAMES = Quota(
-    "botless_games", 30, "games at once of people and house bots alone for an account", "Finish one first."
+    "botless_games",
+    30,
+    "games at once for an account in which only people and house bots still play",
+    "Let one finish first.",
 )
 PARKED_FOR_KEY = Quota("parked_polls", 16, "waiting requests for a key", "One poll covers all its games.")
 PARKED_FOR_ACCOUNT = Quota(

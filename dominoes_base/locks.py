@@ -1,34 +1,58 @@
 """Named locks, which keep a periodic task from overlapping itself and show that a process is still there."""
 
 import threading
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, connection
 
-_in_process: dict[str, threading.Lock] = {}
+PATIENCE_SECONDS = 30
+
+# The server ends a session that stays idle with the lock. The reply is the setting to put back afterwards.
+_TAKE = """
+    SELECT current_setting('idle_session_timeout'),
+           CASE WHEN pg_try_advisory_lock(%s) THEN set_config('idle_session_timeout', %s, false) END
+"""
+_RELEASE = "SELECT pg_advisory_unlock(%s), set_config('idle_session_timeout', %s, false)"
+
+_lapses_at: dict[str, float] = {}
+_changing = threading.Lock()
+
+
+def single_flight(name: str, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[bool]:
+    """Yields whether the caller got the lock. It never waits, and a holder's death frees it.
+
+    So does a hang of `patience` seconds. So the lock only saves work, and two holders must be harmless.
+    """
+    return (_in_database if connection.vendor == "postgresql" else _in_process)(name, patience)
 
 
 @contextmanager
-def single_flight(name: str) -> Iterator[bool]:
-    """Yields whether the caller got the lock. It never waits, and a holder's death frees it."""
-    if connection.vendor != "postgresql":
-        lock = _in_process.setdefault(name, threading.Lock())
-        held = lock.acquire(blocking=False)
-        try:
-            yield held
-        finally:
-            if held:
-                lock.release()
-        return
-    held = _advisory("pg_try_advisory_lock", name)
+def _in_database(name: str, patience: float) -> Iterator[bool]:
+    usual_timeout, taken = _ask(_TAKE, _key(name), f"{patience}s")
     try:
-        yield held
+        yield taken is not None
     finally:
-        if held:
-            with suppress(DatabaseError):  # A lost connection has let go of it already.
-                _advisory("pg_advisory_unlock", name)
+        if taken is not None:
+            with suppress(DatabaseError, InterfaceError):  # A lost connection has let go of it already.
+                _ask(_RELEASE, _key(name), usual_timeout)
+
+
+@contextmanager
+def _in_process(name: str, patience: float) -> Iterator[bool]:
+    now = time.monotonic()
+    with _changing:
+        if is_free := _lapses_at.get(name, now) <= now:
+            _lapses_at[name] = now + patience
+    try:
+        yield is_free
+    finally:
+        with _changing:
+            if is_free and _lapses_at.get(name) == now + patience:  # Or it has been taken over.
+                del _lapses_at[name]
 
 
 def hold_while_connected(name: str) -> None:
@@ -41,6 +65,14 @@ def is_held_elsewhere(name: str) -> bool:
 
 
 def _advisory(function: str, name: str) -> bool:
+    return bool(_ask(f"SELECT {function}(%s)", _key(name))[0])
+
+
+def _key(name: str) -> int:
+    return zlib.crc32(name.encode())
+
+
+def _ask(statement: str, *params: int | str) -> Any:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s)", [zlib.crc32(name.encode())])
-        return bool(cursor.fetchone()[0])
+        cursor.execute(statement, params)
+        return cursor.fetchone()

@@ -1,11 +1,13 @@
 """The Celery application. Its messages are only prompts: the sweeps find whatever they miss."""
 
+import logging
 import os
 import ssl
+import threading
 import time
 from datetime import UTC, datetime
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from celery import Celery, Task, signals
 from celery.beat import Scheduler
@@ -13,22 +15,25 @@ from celery.schedules import schedule
 from django.conf import settings
 from django.db import close_old_connections
 
-from games import service_clock
 from games.notify import enqueue_or_run
+
+logger = logging.getLogger(__name__)
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-# In order of priority. Search has workers of its own, so that timeouts never wait for it.
-QUEUES_BY_WORKER = {"clocks": ("clocks", "house", "events"), "search": ("search",)}
+# In order of priority: only `house` can be kept busy by friendly games, so it comes last.
+# Search has workers of its own, so that nothing else waits for it.
+QUEUES_BY_WORKER = {"clocks": ("clocks", "events", "house"), "search": ("search",)}
 TASK_MODULES = ("accounts.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
+# A task that has run for so many seconds is taken to be hung. A task may set its own `time_limit`.
+LONGEST_TASK = 120
 
 
 def create_app(set_as_current: bool = True) -> Celery:
-    app = Celery(
-        "dominoes", set_as_current=set_as_current, include=TASK_MODULES, task_cls=f"{__name__}:ServiceTask"
-    )
-    app.add_defaults(_configuration)
+    app = Celery("dominoes", set_as_current=set_as_current, task_cls=f"{__name__}:ServiceTask")
+    # Not as defaults: a child that is spawned, as on macOS, is sent only the changes.
+    app.conf.update(_configuration())
     return app
 
 
@@ -49,6 +54,8 @@ def _configuration() -> dict[str, Any]:
         "broker_transport_options": on_redis if settings.REDIS_URL else {"polling_interval": 0.01},
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
+        "imports": TASK_MODULES,
+        "task_time_limit": LONGEST_TASK,
         "task_default_queue": "events",
         "task_routes": {
             "games.house_turn": {"queue": "house"},
@@ -68,10 +75,34 @@ def _configuration() -> dict[str, Any]:
     }
 
 
+class TaskInHand(NamedTuple):
+    name: str
+    began_at: float
+    time_limit: float
+
+
+# Celery enforces time limits only in a pool of processes. Beat and the embedded workers are watched by this.
+tasks_in_hand: dict[threading.Thread, TaskInHand] = {}
+
+
 class ServiceTask(Task):  # type: ignore[type-arg]
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        service_clock.keep_in_step()
-        return self.run(*args, **kwargs)
+        # A spawned child loads this module before Django's models.
+        from games import service_clock
+        from games.actions.sweep import note_finished
+
+        thread = threading.current_thread()
+        task = TaskInHand(self.name, time.monotonic(), self.time_limit or LONGEST_TASK)
+        outermost = tasks_in_hand.setdefault(thread, task)
+        try:
+            service_clock.keep_in_step()
+            result = self.run(*args, **kwargs)
+            if result is not False:  # It left the work to another run, which may be hung.
+                note_finished(self.name)
+            return result
+        finally:
+            if outermost is task:
+                del tasks_in_hand[thread]
 
 
 class FallbackScheduler(Scheduler):
@@ -88,9 +119,12 @@ class FallbackScheduler(Scheduler):
                 )
 
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
-        # They expire, so that workers that were away do not come back to a pile of them.
-        enqueue_or_run(entry.task, *entry.args, **{"expires": 5} | dict(entry.options))
-        close_old_connections()
+        try:
+            # They expire, so that workers that were away do not come back to a pile of them.
+            enqueue_or_run(entry.task, *entry.args, **{"expires": 5} | dict(entry.options))
+            close_old_connections()
+        except Exception:
+            logger.exception("Beat could not start %s, and goes on.", entry.task)
 
 
 def _steady_now() -> datetime:

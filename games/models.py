@@ -139,6 +139,11 @@ class Game(models.Model):
         """The seats in order. The queries that load many games fill this in."""
         return list(self.seats.order_by("number"))
 
+    @property
+    def is_attended(self) -> bool:
+        """Somebody besides the house bots is still playing."""
+        return any(seat.kind != Player.Kind.HOUSE and not seat.forfeited for seat in self.seating)
+
     def seat_of(self, player_id: int | None) -> "Seat | None":
         """The seat that a player has taken or is invited to."""
         return next((seat for seat in self.seating if player_id and seat.player_id == player_id), None)

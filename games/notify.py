@@ -1,10 +1,11 @@
 """Celery tasks and wake-ups. They only make things prompt: losing any of them costs a delay.
 
-A message holds ids and turn numbers, never a tile or a seed.
+A message holds at most an id, never a tile or a seed.
 """
 
 import logging
 import secrets
+import threading
 import time
 from collections.abc import Callable, Collection
 from functools import cache
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 SENDER = secrets.token_hex(8)
 REST_SECONDS = 1.0
+# By then the sweep has sent another, so a worker that is behind need not work through old ones.
+PROMPT_SECONDS = 5
 
 # In an API process, what wakes its own parked polls.
 listeners: list[Callable[[Collection[str]], None]] = []
@@ -56,6 +59,17 @@ def wake(topics: Collection[str]) -> None:
 def enqueue(task: str, *args: Any, **options: Any) -> bool:
     """Queue a task by name, and say whether the broker took it. This never raises."""
     return _try(lambda: current_app.send_task(task, args, retry=False, ignore_result=True, **options))
+
+
+def prompt(task: str, after_seconds: float = 0) -> None:
+    """Have a worker look for games that wait."""
+    if after_seconds <= 0:
+        enqueue(task, expires=PROMPT_SECONDS)
+        return
+    # Celery's own countdown goes by the wall clock, and is coarse in an embedded worker.
+    timer = threading.Timer(after_seconds, prompt, [task])
+    timer.daemon = True
+    timer.start()
 
 
 def enqueue_or_run(task: str, *args: Any, **options: Any) -> bool:

@@ -1,6 +1,9 @@
-"""Each task does nothing if its work is done, so any of them may be delivered twice, or never."""
+"""Each task finds its work in the database, so any of them may be delivered twice, or never.
 
-import time
+Those that take arguments ignore them. The first release named a game, and its messages may still be queued.
+"""
+
+from functools import partial
 
 from celery import shared_task
 from django.conf import settings
@@ -8,6 +11,8 @@ from django.conf import settings
 from games import notify, thinking
 from games.actions import house, lost_time
 from games.actions import sweep as due
+from games.actions.work_queue import WorkQueue
+from games.queries import backlog
 
 SCHEDULE = {
     "games.sweep": {"task": "games.sweep", "schedule": 0.4},
@@ -18,43 +23,55 @@ SCHEDULE = {
     },
 }
 
-SEARCH_RUN_SECONDS = 1.0
-MOST_SEARCHES_QUEUED = 8
+HUNG_SECONDS = 30
+MOST_SEARCHES_PROMPTED = 8
 
 
-@shared_task(name="games.sweep")
+def _search(public_id: str, turn: int) -> bool:
+    return house.search(public_id, turn, thinking.decide if settings.REDIS_URL else thinking.decide_in_child)
+
+
+# The first two share their processes with ladders and tournaments, so their runs are short.
+_timeouts = WorkQueue(backlog.overdue, due.time_out, run_seconds=0.1)
+_quick = WorkQueue(
+    partial(backlog.owed, house.QUICK_DUTIES), house.make_quick_moves, run_seconds=0.1, unattended_rate=5
+)
+_searches = WorkQueue(partial(backlog.owed, house.SEARCH_DUTIES), _search, run_seconds=1, unattended_rate=12)
+
+
+@shared_task(name="games.sweep", time_limit=HUNG_SECONDS)
 def sweep() -> None:
-    for task, public_id, turn in due.claim_due():
-        notify.enqueue_or_run(task, public_id, turn)
-    for _ in range(house.awaiting_search()[:MOST_SEARCHES_QUEUED].count()):
-        if not notify.enqueue_or_run("games.search", expires=SEARCH_RUN_SECONDS):
+    time_out()
+    if _quick.count_ready():
+        notify.enqueue_or_run("games.house_turn", expires=notify.PROMPT_SECONDS)
+    for _ in range(min(_searches.count_ready(), MOST_SEARCHES_PROMPTED)):
+        if not notify.enqueue_or_run("games.search", expires=notify.PROMPT_SECONDS):
             break
 
 
-@shared_task(name="games.time_out")
-def time_out(public_id: str, turn: int) -> None:
-    due.time_out(public_id, turn)
+@shared_task(name="games.time_out", time_limit=HUNG_SECONDS)
+def time_out(*_: object) -> None:
+    if _timeouts.run():
+        notify.prompt("games.time_out")
+
+
+@shared_task(name="games.house_turn", time_limit=HUNG_SECONDS)
+def house_turn(*_: object) -> None:
+    if _quick.run():
+        notify.prompt("games.house_turn")
+
+
+@shared_task(name="games.run_automatic", time_limit=HUNG_SECONDS)
+def run_automatic(*_: object) -> None:
+    house_turn()
+
+
+@shared_task(name="games.search", time_limit=HUNG_SECONDS)
+def search() -> None:
+    if _searches.run():
+        notify.prompt("games.search")
 
 
 @shared_task(name="games.fold_old_losses")
 def fold_old_losses() -> None:
     lost_time.fold_old_losses()
-
-
-@shared_task(name="games.run_automatic")
-def run_automatic(public_id: str, turn: int) -> None:
-    due.run_automatic(public_id, turn)
-
-
-@shared_task(name="games.house_turn")
-def house_turn(public_id: str, turn: int) -> None:
-    house.take_turn(public_id, turn)
-
-
-@shared_task(name="games.search")
-def search() -> None:
-    """The message names no game: the database knows which should go first."""
-    decide = thinking.decide if settings.REDIS_URL else thinking.decide_in_child
-    run_ends = time.monotonic() + SEARCH_RUN_SECONDS
-    while house.search_next(decide) and time.monotonic() < run_ends:
-        pass

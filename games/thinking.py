@@ -15,6 +15,8 @@ from dominoes_kit import engine
 from dominoes_kit.bots import BOTS
 
 NICENESS = 10
+# Far longer than any search, even at low priority on a busy machine.
+HUNG_SECONDS = 20
 
 
 class Decision(NamedTuple):
@@ -31,15 +33,20 @@ def decide(bot: str, view: engine.View) -> Decision:
 def decide_in_child(bot: str, view: engine.View) -> Decision:
     """In another process, so that a search does not hold this one's GIL."""
     try:
-        return _pool().submit(decide, bot, view).result()
-    except BrokenProcessPool:
-        _pool.cache_clear()
+        return _pool().submit(decide, bot, view).result(HUNG_SECONDS)
+    except (BrokenProcessPool, TimeoutError):
+        stop_thinking()
         raise
 
 
 def stop_thinking() -> None:
+    """The next decision starts new processes."""
     if _pool.cache_info().currsize:
-        _pool().shutdown(cancel_futures=True)
+        pool = _pool()
+        _pool.cache_clear()
+        for process in list((pool._processes or {}).values()):  # Python 3.14 has `kill_workers` for this.
+            process.kill()
+        pool.shutdown(cancel_futures=True)
 
 
 @cache

@@ -8,7 +8,7 @@ from celery import shared_task
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
-from dominoes_base.locks import single_flight
+from dominoes_base.locks import PATIENCE_SECONDS, single_flight
 from games import notify
 from games.organisers import Organiser
 from ladders.actions import matchmaking, moderation, settling
@@ -16,15 +16,18 @@ from ladders.models import Ladder
 
 logger = logging.getLogger(__name__)
 
+LONGEST_REFIT_SECONDS = 900
+
 _PERIODS = {"ladders.match": 1.0, "ladders.settle": 2.0, "ladders.refit": 2.0, "ladders.follow_bans": 5.0}
 SCHEDULE = {task: {"task": task, "schedule": seconds} for task, seconds in _PERIODS.items()}
 
 
 @shared_task(name="ladders.match")
-def match() -> None:
+def match() -> bool:
     with single_flight("ladders.match") as alone:
         if alone:
             matchmaking.make_games()
+        return alone
 
 
 @shared_task(name="ladders.settle")
@@ -32,11 +35,11 @@ def settle() -> None:
     _for_each(settling.unsettled_ladders(), settling.settle, "ladders.settle")
 
 
-@shared_task(name="ladders.refit")
+@shared_task(name="ladders.refit", time_limit=LONGEST_REFIT_SECONDS)
 def refit() -> None:
     from ladders.actions import refitting  # SciPy is large and slow to load, and only this task needs it.
 
-    _for_each(refitting.unfitted_ladders(), refitting.refit, "ladders.refit")
+    _for_each(refitting.unfitted_ladders(), refitting.refit, "ladders.refit", LONGEST_REFIT_SECONDS)
 
 
 @shared_task(name="ladders.follow_bans")
@@ -51,8 +54,10 @@ def queue_settling(organiser: str, **_: Any) -> None:
         notify.enqueue("ladders.settle", expires=_PERIODS["ladders.settle"])
 
 
-def _for_each(ladders: QuerySet[Ladder], work: Callable[[Ladder], object], name: str) -> None:
-    with single_flight(name) as alone:
+def _for_each(
+    ladders: QuerySet[Ladder], work: Callable[[Ladder], object], name: str, patience: float = PATIENCE_SECONDS
+) -> None:
+    with single_flight(name, patience) as alone:
         for ladder in ladders if alone else ():
             try:
                 work(ladder)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from accounts import limits
 from accounts.actions import refuse_banned
@@ -16,7 +17,7 @@ from dominoes_kit.bots import SEARCHERS
 from games import service_clock
 from games.actions.capacity import claim_room
 from games.actions.seating import add_games, draft_game
-from games.models import Game
+from games.models import Game, Seat
 
 
 def create_game(
@@ -38,7 +39,7 @@ def create_game(
 
     with transaction.atomic():
         seated = claim_room([player for player in listed if player and speaks_for(player)])
-        _check_limits(caller, listed, seated)
+        _check_limits(caller, rules, listed, seated)
         game = draft_game(rules, listed, seated, clock, auto=auto, creator_id=caller.owner_id)
         add_games([game])
         return game
@@ -67,7 +68,9 @@ def _named_players(names: Sequence[str | None]) -> list[Player | None]:
     return listed
 
 
-def _check_limits(caller: Player, listed: Sequence[Player | None], seated: Collection[int]) -> None:
+def _check_limits(
+    caller: Player, rules: engine.Rules, listed: Sequence[Player | None], seated: Collection[int]
+) -> None:
     account = caller.owner_id
     # This locks the account's counter, so the counts below cannot race.
     limits.NEW_GAMES.spend(account)
@@ -77,7 +80,14 @@ def _check_limits(caller: Player, listed: Sequence[Player | None], seated: Colle
         lapses = list(live.filter(status=Game.Status.WAITING).values_list("deadline", flat=True))
         first = min(filter(None, lapses), default=service_clock.now())
         limits.WAITING_GAMES.check(len(lapses), frees_in=(first - service_clock.now()).total_seconds() + 1)
-    if all(player.kind != Player.Kind.BOT for player in players):
-        limits.BOTLESS_GAMES.check(live.exclude(seats__kind=Player.Kind.BOT).count())
+    if _could_go_on_without_bots(rules, listed):
+        bots = Seat.objects.filter(game=OuterRef("pk"), kind=Player.Kind.BOT, forfeit_turn=None)
+        limits.BOTLESS_GAMES.check(live.exclude(Exists(bots)).count())
     if any(player.name in {HOUSE_PREFIX + name for name in SEARCHERS} for player in players):
         limits.THINKING.check(account)
+
+
+def _could_go_on_without_bots(rules: engine.Rules, listed: Sequence[Player | None]) -> bool:
+    """A game ends when one side is left, and a side is out when any of its seats resigns."""
+    others = sum(player is None or player.kind != Player.Kind.BOT for player in listed)
+    return others >= 2 * rules.players // rules.sides

@@ -1,61 +1,113 @@
-"""The house bots' turns. They think outside any lock, and move as everyone else does."""
+"""The moves that the service owes: the house bots' turns, and long runs of automatic moves."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Case, F, QuerySet, When
 from django.utils import timezone
 
 from accounts import limits
 from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
-from games import service_clock
-from games.actions.playing import Attempt, play
-from games.actions.sweep import LEASE, unleased
-from games.models import Game
-from games.queries import find_game
-from games.thinking import Decision, decide
+from games import notify, service_clock, thinking
+from games.actions.transaction import AUTOMATIC_RUN, TASK_BY_DUTY, GameTransaction, locked_games
+from games.actions.work_queue import lease
+from games.models import Game, Move
+from games.reply_delay import ReplyDelay, timing_could_tell
 
-# A friendly game queues as if it had asked this much later: behind the others, but not for ever.
-FRIENDLY_HANDICAP = timedelta(seconds=5)
+QUICK_DUTIES = (Game.Duty.AUTOMATIC, Game.Duty.HOUSE, Game.Duty.DECIDED)
+SEARCH_DUTIES = (Game.Duty.SEARCH,)
+# If a search has not ended by then, another worker may begin it again.
+SEARCH_LEASE = timedelta(seconds=5)
 # An account that has used its thinking time can finish its games, up to this many times the limit.
 OVERDRAFT = 2
 
-Decide = Callable[[str, engine.View], Decision]
+Decide = Callable[[str, engine.View], thinking.Decision]
+
+_delay = ReplyDelay()
 
 
-def take_turn(public_id: str, turn: int, decide: Decide = decide) -> float:
-    """Returns the CPU seconds spent thinking. Does nothing if the turn has moved on."""
-    game = find_game(public_id)
-    if game is None or game.turn != turn or game.to_move is None:
-        return 0.0
-    seat = game.seating[game.to_move]
-    if game.duty not in (Game.Duty.HOUSE, Game.Duty.SEARCH) or seat.player_id is None:
-        return 0.0
-    decision = decide(seat.name.removeprefix(HOUSE_PREFIX), engine.view(game.state, seat.number))
-    play(seat.player_id, [Attempt(public_id, turn, decision.move)], service_clock.now())
-    return decision.cpu_seconds
+def make_quick_moves(public_id: str, turn: int) -> bool:
+    """The moves that need no search, as many in a row as a request would make."""
+    with locked_games(public_id, wait=False) as txn:
+        if game := _due_game(txn, turn, QUICK_DUTIES):
+            if game.duty == Game.Duty.DECIDED:
+                _play(txn, game, game.decided_move)
+            _play_on(txn, game)
+        return game is not None
 
 
-def awaiting_search() -> QuerySet[Game]:
-    return unleased(service_clock.now()).filter(duty=Game.Duty.SEARCH)
-
-
-def search_next(decide: Decide = decide) -> bool:
-    """Take the most pressing turn of a searching bot, and say whether there was one."""
-    asked_at = Case(When(organiser="", then=F("changed_at") + FRIENDLY_HANDICAP), default=F("changed_at"))
-    with transaction.atomic():
-        locked = awaiting_search().select_for_update(skip_locked=True, no_key=True).order_by(asked_at)
-        claimed = locked.values_list("public_id", "turn", "creator").first()
-        if claimed is None:
+def search(public_id: str, turn: int, decide: Decide) -> bool:
+    """A searching bot's turn. It thinks outside any lock."""
+    with locked_games(public_id, wait=False) as txn:
+        game = _due_game(txn, turn, SEARCH_DUTIES)
+        if game is None:
             return False
-        public_id, turn, account = claimed
-        put_off_until = limits.THINKING.spent_until(account, times=OVERDRAFT) if account else None
-        lease = put_off_until - timezone.now() if put_off_until else LEASE
-        Game.objects.filter(public_id=public_id).update(leased_until=service_clock.now() + lease)
-    if put_off_until is None:
-        seconds = take_turn(public_id, turn, decide)
-        if account:
-            limits.THINKING.charge(account, seconds)
+        account = game.creator_id
+        if spent_until := account and limits.THINKING.spent_until(account, times=OVERDRAFT):
+            lease(game, service_clock.now() + (spent_until - timezone.now()))
+            return False
+        lease(game, service_clock.now() + SEARCH_LEASE)
+    _think_and_reply(game, decide)
     return True
+
+
+def _think_and_reply(asked: Game, decide: Decide) -> None:
+    began_at = service_clock.now()
+    reply_at = began_at + timedelta(seconds=_delay.draw(asked.variant))
+    bot, view = _question(asked)
+    decision = decide(bot, view)
+    if len(view.legal_moves) > 1:
+        seconds = (service_clock.now() - began_at).total_seconds()
+        _delay.note_search(asked.variant, decision.cpu_seconds, seconds)
+    with locked_games(asked.public_id) as txn:
+        game = txn.game(asked.public_id)
+        if game.creator_id:
+            limits.THINKING.charge(game.creator_id, decision.cpu_seconds)
+        if (game.turn, game.duty) != (asked.turn, Game.Duty.SEARCH):
+            return
+        if not (game.is_attended and timing_could_tell(game.state, _read(game, decision.move))):
+            _play(txn, game, decision.move)
+            _play_on(txn, game)
+            return
+        # Nothing that anybody is shown changes, and nobody is woken.
+        Game.objects.filter(pk=game.pk).update(
+            duty=Game.Duty.DECIDED, decided_move=decision.move, leased_until=reply_at
+        )
+        transaction.on_commit(lambda: notify.prompt(TASK_BY_DUTY[Game.Duty.DECIDED], _until(reply_at)))
+
+
+def _until(moment: datetime) -> float:
+    return (moment - service_clock.now()).total_seconds()
+
+
+def _due_game(txn: GameTransaction, turn: int, duties: tuple[str, ...]) -> Game | None:
+    """None if another worker has it, or has dealt with it."""
+    for game in txn.games.values():
+        is_leased = game.leased_until is not None and game.leased_until > service_clock.now()
+        if game.turn == turn and game.duty in duties and not is_leased:
+            return game
+    return None
+
+
+def _play_on(txn: GameTransaction, game: Game) -> None:
+    last_turn = game.turn + AUTOMATIC_RUN
+    while game.turn < last_turn and game.duty in (Game.Duty.AUTOMATIC, Game.Duty.HOUSE):
+        if game.duty == Game.Duty.AUTOMATIC:
+            txn.hand_over(game)
+        else:
+            _play(txn, game, thinking.decide(*_question(game)).move)
+
+
+def _play(txn: GameTransaction, game: Game, move: str) -> None:
+    txn.move(game, _read(game, move), Move.By.PLAYER, sent=move)
+    txn.hand_over(game)
+
+
+def _read(game: Game, move: str) -> engine.Move:
+    return engine.resolve_move(game.state, engine.read_move(move))
+
+
+def _question(game: Game) -> tuple[str, engine.View]:
+    assert game.to_move is not None
+    return game.seating[game.to_move].name.removeprefix(HOUSE_PREFIX), engine.view(game.state, game.to_move)

@@ -1,57 +1,41 @@
-"""What the sweep finds and does: timeouts, lapsed invitations and long automatic runs."""
+"""What the sweep does: timeouts and lapsed invitations. And how any sweep says that it still runs."""
 
-from datetime import datetime, timedelta
-
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from datetime import timedelta
 
 from games import service_clock
-from games.actions.transaction import TASK_BY_DUTY, locked_games
-from games.models import Game
+from games.actions.transaction import locked_games
+from games.actions.work_queue import lease
+from games.models import Sweep
 from games.queries.clocks import Clocks, watermark
+from games.queries.sweeps import WATCHED
 
-LEASE = timedelta(seconds=5)
-MOST_IN_A_SWEEP = 500
-AUTOMATIC_RUN_IN_WORKER = 300
-
-
-def unleased(now: datetime) -> QuerySet[Game]:
-    return Game.objects.filter(Q(leased_until=None) | Q(leased_until__lte=now))
+# For a deadline that has passed and cannot be judged yet, because its player's API process is behind.
+LOOK_AGAIN = timedelta(seconds=0.3)
+NOTED_EVERY = timedelta(seconds=2)
 
 
-def claim_due() -> list[tuple[str, str, int]]:
-    """Lease the games that need a worker, and give the task, the game and the turn for each."""
-    now = service_clock.now()
-    due = Q(duty__in=TASK_BY_DUTY)
-    if settled := watermark():
-        due |= Q(duty="", deadline__lte=settled)
-    waiting = unleased(now).filter(due)
-    if not waiting.exists():
-        return []
-    with transaction.atomic():
-        locked = waiting.select_for_update(skip_locked=True, no_key=True).order_by("deadline")
-        claimed = list(locked.values_list("pk", "duty", "public_id", "turn")[:MOST_IN_A_SWEEP])
-        Game.objects.filter(pk__in=[pk for pk, *_ in claimed]).update(leased_until=now + LEASE)
-    return [(TASK_BY_DUTY.get(duty, "games.time_out"), game, turn) for _, duty, game, turn in claimed]
-
-
-def time_out(public_id: str, turn: int) -> None:
-    """Does nothing if the turn has moved on. One that lost time has put off is leased until it is due."""
-    with locked_games(public_id) as txn:
-        game = txn.game(public_id)
-        if game.turn != turn or game.duty or game.is_over:
-            return
+def time_out(public_id: str, turn: int) -> bool:
+    """Says whether it acted. A turn that lost time has put off is leased until it is due."""
+    with locked_games(public_id, wait=False) as txn:
+        game = txn.games.get(public_id)
+        if game is None or game.turn != turn or game.duty or game.is_over:
+            return False
         settled, deadline = watermark(game.mover_id), Clocks([game]).deadline(game)
         if settled is None or deadline > settled:
-            Game.objects.filter(pk=game.pk).update(leased_until=deadline)
+            lease(game, max(deadline, service_clock.now() + LOOK_AGAIN))
         elif game.to_move is None:
             txn.finish(game, None)
         else:
             txn.time_out(game, game.seating[game.to_move])
+        return True
 
 
-def run_automatic(public_id: str, turn: int) -> None:
-    with locked_games(public_id) as txn:
-        game = txn.game(public_id)
-        if game.turn == turn and game.duty == Game.Duty.AUTOMATIC:
-            txn.hand_over(game, AUTOMATIC_RUN_IN_WORKER)
+def note_finished(task: str) -> None:
+    """For the health check, if this is one of the tasks that it watches."""
+    if all(task != watched.task for watched in WATCHED.values()):
+        return
+    now = service_clock.now()
+    if not Sweep.objects.filter(task=task, finished_at__gt=now - NOTED_EVERY).exists():
+        Sweep.objects.bulk_create(
+            [Sweep(task, now)], update_conflicts=True, update_fields=["finished_at"], unique_fields=["task"]
+        )

@@ -26,11 +26,11 @@ from games.timekeeping import SHORTEST_STALL, Loss
 
 # A longer run of automatic moves goes on in a worker, not under a request's lock.
 AUTOMATIC_RUN = 24
-# If the task queued with a change is lost, the sweep queues another after this.
-FIRST_LEASE = timedelta(seconds=1)
 TASK_BY_DUTY: dict[str, str] = {
-    Game.Duty.AUTOMATIC: "games.run_automatic",
+    Game.Duty.AUTOMATIC: "games.house_turn",
     Game.Duty.HOUSE: "games.house_turn",
+    Game.Duty.SEARCH: "games.search",
+    Game.Duty.DECIDED: "games.house_turn",
 }
 
 _CLOCK_FIELDS = ("deadline", "clock_from", "leased_until")
@@ -97,7 +97,7 @@ class GameTransaction:
         game.clock_from = self._clock_now
         game.deadline = self._clock_now + timedelta(seconds=game.turn_seconds + seat.bank)
         game.duty = _duty_to(seat) if move is None else Game.Duty.AUTOMATIC
-        game.leased_until = self._clock_now + FIRST_LEASE if game.duty in TASK_BY_DUTY else None
+        game.leased_until = None
         self.touch(game)
 
     def time_out(self, game: Game, seat: Seat) -> None:
@@ -184,13 +184,6 @@ def locked_games(*public_ids: str, wait: bool = True) -> Iterator[GameTransactio
         txn.write()
 
 
-def queue_duty(game: Game) -> None:
-    if game.duty == Game.Duty.SEARCH:
-        notify.enqueue("games.search")
-    elif game.duty:
-        notify.enqueue(TASK_BY_DUTY[game.duty], game.public_id, game.turn)
-
-
 def _announce(games: list[Game]) -> None:
     topics = {notify.game_topic(game.public_id) for game in games}
     topics.update(
@@ -200,8 +193,10 @@ def _announce(games: list[Game]) -> None:
         if seat.player_id and (seat.news or (seat.number == game.to_move and not game.duty))
     )
     notify.wake(topics)
+    # The sweep finds the games that nobody is waiting for.
+    for task in {TASK_BY_DUTY[game.duty] for game in games if game.duty and game.is_attended}:
+        notify.prompt(task)
     for game in games:
-        queue_duty(game)
         if game.is_over:
             game_ended.send_robust(Game, game_id=game.pk, organiser=game.organiser)
 

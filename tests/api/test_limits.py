@@ -83,6 +83,17 @@ def test_an_account_cannot_set_the_house_playing_itself_without_end(ada):
     assert ada.refused("POST", "/games", body)["limit"] == "botless_games"
 
 
+def test_games_that_its_bot_has_left_to_the_house_count_against_an_account(ada):
+    body = {"variant": "block", "players": ["ada", *["house-random"] * 3]}
+    for _ in range(30):
+        assert not ada.call("POST", f"/games/{ada.call('POST', '/games', body)['id']}/resign")["result"]
+    assert ada.refused("POST", "/games", body)["limit"] == "botless_games"
+    assert ada.refused("POST", "/games", body | {"players": ["ada", None, None]})["limit"] == "botless_games"
+    # These end if the bot leaves.
+    assert ada.call("POST", "/games", body | {"variant": "partner-block"})
+    assert ada.call("POST", "/games", body | {"players": ["ada", "house-random"]})
+
+
 def test_the_experts_thinking_is_charged_to_the_account_that_made_the_game(ada):
     body = OPEN_GAME | {"players": ["house-expert"] * 2}
     ada.call("POST", "/games", body)

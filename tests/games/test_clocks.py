@@ -4,9 +4,9 @@ import pytest
 
 from dominoes_base.refusals import Refusal
 from dominoes_kit.records import check_record
-from games import actions, service_clock
-from games.actions.sweep import claim_due, time_out
-from games.models import Game, Move
+from games import actions
+from games.actions.sweep import time_out
+from games.models import Move
 from tests.support.playing import (
     Duel,
     holding,
@@ -80,20 +80,10 @@ def test_a_move_is_judged_by_when_it_arrived_not_by_how_long_it_queued(duel):
 def test_a_timeout_delivered_twice_strikes_once(duel):
     set_time_left(duel.id, -1)
     service_is_up()
-    ((_, game, turn),) = claim_due()
-    assert claim_due() == []
-    time_out(game, turn)
+    assert time_out(duel.id, 0)
     set_time_left(duel.id, -1)
-    time_out(game, turn)
+    assert not time_out(duel.id, 0)
     assert sum(seat.strikes for seat in duel.game.seating) == 1
-
-
-def test_a_timeout_whose_task_was_lost_is_claimed_again_after_its_lease(duel):
-    set_time_left(duel.id, -1)
-    service_is_up()
-    claimed = claim_due()
-    Game.objects.update(leased_until=service_clock.now())
-    assert claim_due() == claimed != []
 
 
 def test_a_house_bot_is_never_struck(ada):

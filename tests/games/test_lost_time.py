@@ -9,9 +9,10 @@ from dominoes_service.api import calls, games
 from games import service_clock
 from games.actions import Attempt, Played, play
 from games.actions.lost_time import KEPT_FOR, Beater, fold_old_losses, record_losses
-from games.actions.sweep import claim_due, time_out
+from games.actions.sweep import time_out
 from games.models import Game, Heartbeat, LostTime
 from games.notify import SENDER
+from games.queries.backlog import overdue
 from games.timekeeping import GRACE, Loss
 from tests.support.playing import Duel, service_is_up, set_time_left, sweep
 
@@ -63,7 +64,7 @@ def test_after_an_outage_a_seat_has_at_least_fifteen_seconds(duel):
     sweep()
     assert strikes(duel) == 0
     assert duel.game.leased_until >= recovery + timedelta(seconds=15)
-    assert claim_due() == []
+    assert overdue() == {}
 
 
 def test_a_deadline_missed_before_the_outage_stands(duel):

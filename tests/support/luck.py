@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from dominoes_kit import engine
 from dominoes_kit.bots import BOTS, SEARCHERS
-from games import thinking
+from games import reply_delay, thinking
 
 VARIABLE = "DOMINOES_TEST_LUCK"
 # The service's tests need legal moves of the expert, and tests/bots checks how good they are.
@@ -60,6 +60,7 @@ def fixed_luck(name="", series=lambda game: None):
     undo.enter_context(patch.object(matchmaking, "Random", _generator))
     undo.enter_context(patch.object(thinking, "BOTS", _SEEDED_BOTS))
     undo.enter_context(patch.object(thinking, "decide", _decide_seeded))
+    undo.enter_context(patch.object(reply_delay, "FIRST_GUESS_SECONDS", 0))
     return undo
 
 

@@ -6,17 +6,15 @@ from datetime import timedelta
 from functools import partial
 from threading import Barrier
 
-from celery import current_app
 from django.db import connection
 
-import games.tasks  # noqa: F401  Registers the tasks.
 from dominoes_kit import engine
 from dominoes_kit.bots import BOTS
 from games import actions, service_clock
 from games.actions import house
-from games.actions.sweep import claim_due
+from games.actions.sweep import time_out
 from games.models import Game, Heartbeat
-from games.queries import get_game
+from games.queries import backlog, get_game
 from games.thinking import Decision
 
 
@@ -31,12 +29,17 @@ def set_time_left(public_id, seconds):
 
 
 def sweep():
-    """One sweep, with its tasks run here and the expert on a small budget. Says whether there was work."""
+    """One step for every game that waits, with the expert on a small budget. Says whether there was any."""
     Game.objects.exclude(leased_until=None).update(leased_until=None)
-    claimed = claim_due()
-    for task, public_id, turn in claimed:
-        current_app.tasks[task](public_id, turn)
-    return house.search_next(_hasty) or bool(claimed)
+    queues = [
+        (backlog.overdue(), time_out),
+        (backlog.owed(house.QUICK_DUTIES), house.make_quick_moves),
+        (backlog.owed(house.SEARCH_DUTIES), partial(house.search, decide=_hasty)),
+    ]
+    steps = [partial(step, *game) for found, step in queues for games in found.values() for game in games]
+    for step in steps:
+        step()
+    return bool(steps)
 
 
 def run_house_bots():

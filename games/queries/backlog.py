@@ -1,0 +1,68 @@
+"""The games that await a worker, by party."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from dominoes_base import sql
+from games import service_clock
+from games.queries.clocks import watermark
+from games.sharing import Party
+
+MOST_FOR_A_PARTY = 8
+
+# `seated` is an account that still plays in the game. A friendly game counts for its maker.
+_WAITING = f"""
+    WITH due AS MATERIALIZED (
+        SELECT g.public_id, g.turn, g.changed_at, g.duty, g.creator_id, g.organiser <> '' AS is_organised, (
+            SELECT min(p.owner_id) FROM games_seat s JOIN accounts_player p ON p.id = s.player_id
+            WHERE s.game_id = g.id AND s.forfeit_turn IS NULL
+        ) AS seated
+        FROM games_game g
+        WHERE CONDITION AND (g.leased_until IS NULL OR g.leased_until <= %s) AND NOT g.public_id {{in_list}}
+    ), by_party AS (
+        SELECT public_id, turn, changed_at, is_organised, coalesce(creator_id, seated) AS account,
+               seated IS NOT NULL OR duty = '' AS is_attended
+        FROM due
+    )
+    SELECT public_id, turn, is_organised, account, is_attended FROM (
+        SELECT *, row_number() OVER party AS place FROM by_party
+        WINDOW party AS (PARTITION BY is_organised, account, is_attended ORDER BY changed_at)
+    ) placed WHERE place <= {MOST_FOR_A_PARTY} ORDER BY changed_at
+"""
+_OVERDUE = _WAITING.replace("CONDITION", "g.duty = '' AND g.deadline <= %s")
+
+
+class Waiting(NamedTuple):
+    public_id: str
+    turn: int
+
+
+Backlog = dict[Party, list[Waiting]]
+
+
+def overdue(leaving_out: Collection[str] = ()) -> Backlog:
+    """Games whose stored deadline has passed. Lost time may yet put it off."""
+    settled = watermark()
+    return _read(_OVERDUE, leaving_out, sql.timestamp(settled)) if settled else {}
+
+
+def owed(duties: tuple[str, ...], leaving_out: Collection[str] = ()) -> Backlog:
+    return _read(_owed_statement(duties), leaving_out)
+
+
+@cache
+def _owed_statement(duties: tuple[str, ...]) -> str:
+    # The first test is the index's own condition, which SQLite needs to see.
+    listed = ", ".join(f"'{duty}'" for duty in duties)
+    return _WAITING.replace("CONDITION", f"g.duty > '' AND g.duty IN ({listed})")
+
+
+def _read(statement: str, leaving_out: Collection[str], *params: object) -> Backlog:
+    """Each party's first few, and all in the order in which they began to wait."""
+    backlog = defaultdict(list)
+    found = sql.read(statement, *params, sql.timestamp(service_clock.now()), list(leaving_out))
+    for public_id, turn, is_organised, account, is_attended in found:
+        backlog[Party(bool(is_organised), account, bool(is_attended))].append(Waiting(public_id, turn))
+    return backlog

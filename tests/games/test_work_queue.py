@@ -1,0 +1,140 @@
+import time
+from collections import Counter
+from functools import partial
+
+import pytest
+from django.db import connection
+
+from accounts.queries import get_player
+from dominoes_base.locks import single_flight
+from dominoes_kit import engine
+from games import actions, notify
+from games.actions import house
+from games.actions.sweep import time_out
+from games.actions.transaction import locked_games
+from games.actions.work_queue import WorkQueue
+from games.models import Game
+from games.queries import backlog
+from games.sharing import Allowance, Party, Shares
+from tests.support.playing import Duel, race, service_is_up, set_time_left
+from tests.support.servers import wait_until
+
+HOUSE_ONLY = ["house-random"] * 2
+quick_backlog = partial(backlog.owed, house.QUICK_DUTIES)
+
+
+def served(costs, steps):
+    """The seconds that each party gets, if all of them always have a game waiting."""
+    shares, seconds, now = Shares(), Counter(), 0
+    for _ in range(steps):
+        party = shares.choose(costs)
+        now += costs[party]
+        seconds[party] += costs[party]
+        shares.charge(party, costs[party], now)
+    return seconds
+
+
+def test_accounts_get_equal_time_whatever_their_steps_cost():
+    cheap, dear = served({Party(False, 1, True): 0.01, Party(False, 2, True): 0.2}, 2000).values()
+    assert cheap == pytest.approx(dear, rel=0.1)
+
+
+def test_organised_games_go_first_and_leave_friendly_ones_a_turn_in_four():
+    ladder, friendly = Party(True, 0, True), [Party(False, account, True) for account in range(50)]
+    costs = dict.fromkeys([*friendly, ladder], 1)
+    assert (served(costs, 3), served(costs, 400)[ladder]) == ({ladder: 3}, 300)
+
+
+def test_an_allowance_is_not_saved_up_beyond_its_burst():
+    allowance, steps = Allowance(rate=4), Counter()
+    for tenth in range(1000, 1100):
+        while allowance.has_room(tenth / 10):
+            allowance.spend(tenth / 10)
+            steps[tenth] += 1
+    assert (steps[1000], steps.total()) == (3, 42)
+
+
+def test_a_dead_bot_is_struck_without_waiting_for_another_accounts_many(ada, bob, new_bot):
+    crowd, bystander = [Duel(ada, bob) for _ in range(12)], Duel(new_bot("cat"), new_bot("dan"))
+    for duel in [*crowd, bystander]:
+        set_time_left(duel.id, -1)
+    service_is_up()
+    order = []
+
+    WorkQueue(backlog.overdue, lambda game, turn: order.append(game) or time_out(game, turn), 60).run()
+
+    assert (order.index(bystander.id), len(order)) == (1, 13)
+
+
+def test_a_game_counts_for_its_maker_or_else_its_players_and_is_unattended_once_they_have_left(ada, bob):
+    three = ["house-random", "house-greedy"]
+    kept, left = (actions.create_game(ada.player, "block", ["ada", *three]) for _ in range(2))
+    actions.resign(left.public_id, ada.player)
+    rules, bots = engine.make_rules("block", 2), list(map(get_player, three))
+    rated = actions.arrange_game(rules, [bob.player, bots[0]], organiser="ladder:block")
+    watched = actions.arrange_game(rules, bots, organiser="")
+    Game.objects.update(duty=Game.Duty.HOUSE)
+
+    assert {party: game.public_id for party, (game,) in quick_backlog().items()} == {
+        Party(False, ada.player.owner_id, True): kept.public_id,
+        Party(False, ada.player.owner_id, False): left.public_id,
+        Party(True, bob.player.owner_id, True): rated.public_id,
+        Party(False, None, False): watched.public_id,
+    }
+
+
+def test_games_of_house_bots_alone_prompt_no_worker_and_get_only_their_allowance(
+    ada, monkeypatch, django_capture_on_commit_callbacks
+):
+    prompts, steps = [], []
+    monkeypatch.setattr(notify, "prompt", prompts.append)
+    queue = WorkQueue(
+        quick_backlog, lambda *game: steps.append(game) or house.make_quick_moves(*game), 60, 0.001
+    )
+    with django_capture_on_commit_callbacks(execute=True):
+        for _ in range(3):
+            actions.create_game(ada.player, "bergen", HOUSE_ONLY, {"target": 1000})
+        assert [queue.run(), queue.run()] == [False, False]
+    assert (len(steps), prompts, queue.count_ready()) == (1, [], 1)
+
+
+def test_a_game_that_fails_is_put_off_and_the_others_go_on(ada, caplog):
+    broken, sound = (actions.create_game(ada.player, "block", HOUSE_ONLY, {"max_hands": 1}) for _ in range(2))
+    Game.objects.filter(pk=broken.pk).update(position="not a position")
+    WorkQueue(quick_backlog, house.make_quick_moves, 60).run()
+    assert (Game.objects.get(pk=sound.pk).is_over, quick_backlog()) == (True, {})
+    assert broken.public_id in caplog.text
+
+
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+def test_locked_games_hold_up_no_worker_nor_their_accounts_other_games(ada):
+    make = partial(actions.create_game, ada.player, "block", HOUSE_ONLY, {"max_hands": 1})
+    *locked, free = (make().public_id for _ in range(backlog.MOST_FOR_A_PARTY + 2))
+    with locked_games(*locked):
+        race(WorkQueue(quick_backlog, house.make_quick_moves, 60).run)
+    assert [game.public_id for game in Game.objects.filter(turn__gt=0)] == [free]
+
+
+def can_take(name):
+    with single_flight(name) as alone:
+        return alone
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_hung_holder_loses_its_lock():
+    with single_flight("patient"):
+        assert race(partial(can_take, "patient")) == [False]
+    with single_flight("hung", patience=0.2) as alone:
+        assert alone
+        wait_until(lambda: race(partial(can_take, "hung")) == [True])
+    connection.close()
+
+
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+def test_a_session_may_idle_again_once_it_has_let_go():
+    with single_flight("outer", patience=0.3), single_flight("inner"):
+        pass
+    time.sleep(0.5)
+    assert can_take("outer")
