@@ -19,6 +19,7 @@ from games.models import Game
 from games.notify import redis_client
 from games.queries import with_seats
 from games.queries.clocks import Clocks
+from games.queries.sweeps import sweep_states
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 MOST_OVERDUE_READ = 100
@@ -54,7 +55,7 @@ class _Backlog(Collector):
         yield causes
         found: list[GaugeMetricFamily] = []
         with suppress(Error):
-            found = list(_games())
+            found = [*_games(), *_sweeps()]
         yield from found
         yield GaugeMetricFamily("dominoes_database_up", "Whether the database answers.", bool(found))
         if settings.REDIS_URL:
@@ -80,6 +81,17 @@ def _games() -> Iterator[GaugeMetricFamily]:
     yield GaugeMetricFamily("dominoes_sweep_lag_seconds", "How overdue the oldest timeout is.", lag)
     owed = Game.objects.filter(duty__gt="").count()
     yield GaugeMetricFamily("dominoes_turns_owed", "Games that await a house bot or automatic moves.", owed)
+
+
+def _sweeps() -> Iterator[GaugeMetricFamily]:
+    ages = GaugeMetricFamily(
+        "dominoes_sweep_age_seconds", "Since a sweep last said it ran.", labels=["sweep"]
+    )
+    stopped = GaugeMetricFamily("dominoes_sweep_stopped", "1 for a sweep that has stopped.", labels=["sweep"])
+    for name, state in sweep_states().items():
+        ages.add_metric([name], state.silent_seconds)
+        stopped.add_metric([name], state.has_stopped)
+    yield from (ages, stopped)
 
 
 def exposition(trouble: Trouble | None = None) -> bytes:

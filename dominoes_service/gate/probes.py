@@ -4,7 +4,7 @@ import secrets
 import time
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from dominoes_base.database_errors import Trouble, diagnose
@@ -13,6 +13,7 @@ from dominoes_service import metrics
 from dominoes_service.api import problems
 from dominoes_service.gate.heartbeat import Heartbeat
 from dominoes_service.gate.http import Exchange, Reply
+from games.queries.sweeps import sweep_states
 from games.timekeeping import LONGEST_STALL
 
 OK = Reply(200, [("Content-Type", "application/json")], b'{"status":"ok"}')
@@ -41,10 +42,12 @@ def _find_trouble(heartbeat: Heartbeat) -> Trouble | None:
     if time.monotonic() - heartbeat.beat_at > LONGEST_STALL.total_seconds():
         return NOT_WRITING
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        stopped = [name for name, state in sweep_states().items() if state.has_stopped]
     except Error as error:
         return diagnose(error) or NOT_WRITING
+    if stopped:
+        sentence = f"These sweeps have stopped: {', '.join(stopped)}. Look at `beat` and `worker clocks`."
+        return Trouble("sweeps_stopped", sentence, is_outage=False)
     return None
 
 

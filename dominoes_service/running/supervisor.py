@@ -1,4 +1,4 @@
-"""Child processes that are restarted when they die, and that never outlive their parent."""
+"""Child processes that are replaced when they die or hang, and that never outlive their parent."""
 
 import logging
 import os
@@ -9,18 +9,77 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from django.db import connections
 from prometheus_client import multiprocess
 
 from dominoes_service.metrics import SHARED_FOLDER
+from dominoes_service.running.watchdog import STOP_SECONDS, SUPERVISED
 
 logger = logging.getLogger(__name__)
 
-STOP_SECONDS = 15
-_SUPERVISED = "DOMINOES_SUPERVISED"
+LOOK_SECONDS = 0.5
+# Silence is counted in looks, so that a machine that was frozen or asleep has no hung children.
+HUNG_AFTER_LOOKS = 60
+LOOKS_FOR_A_START = 180
+
+_PROGRAM = (sys.executable, "-P", "-m", "dominoes_service")
+
+
+class Child:
+    """One subcommand, in one process after another. `watchdog.report_to_supervisor` is its side."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        sockets: Sequence[int] = (),
+        environment: Mapping[str, str] | None = None,
+        program: Sequence[str] = _PROGRAM,
+    ) -> None:
+        self._command, self._sockets, self._program = command, sockets, program
+        self._environment = {**os.environ, **(environment or {}), SUPERVISED: "1"}
+        self._start()
+
+    def look(self) -> int | None:
+        """Replace its process if need be, and then give the id that the old one had."""
+        with suppress(BlockingIOError, ConnectionError):
+            if self._line.recv(4096):
+                self._looks_left = HUNG_AFTER_LOOKS
+        self._looks_left -= 1
+        old = self.process
+        if old.poll() is not None:
+            logger.warning("`%s` exited with %d; restarting.", self._command[0], old.returncode)
+        elif self._looks_left < 0:
+            logger.warning("`%s` is hung; replacing it.", self._command[0])
+        else:
+            return None
+        self.kill()
+        self._start()
+        return old.pid
+
+    def kill(self) -> None:
+        """With what it started, which may have outlived it."""
+        if self._line.fileno() != -1:  # Only once, because a process's id is used again.
+            self._line.close()
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+
+    def _start(self) -> None:
+        line, far_end = socket.socketpair()
+        with far_end:
+            self.process = subprocess.Popen(
+                [*self._program, *self._command],
+                stdin=far_end.fileno(),
+                pass_fds=self._sockets,
+                env=self._environment,
+                process_group=0,  # Ctrl-C reaches only the parent, which then stops them in good order.
+            )
+        line.setblocking(False)
+        self._line, self._looks_left = line, LOOKS_FOR_A_START
 
 
 def supervise(
@@ -35,55 +94,31 @@ def supervise(
         signal.signal(stop, lambda *_: stopping.set())
     connections.close_all()
     api = ["serve", "--socket", str(listener.fileno())]
-    commands = [*[api] * api_processes, *others]
     with tempfile.TemporaryDirectory(prefix="dominoes-metrics-") as metrics_folder:
-
-        def start(command: Sequence[str]) -> subprocess.Popen[bytes]:
-            is_api = command is api
-            return subprocess.Popen(
-                [sys.executable, "-P", "-m", "dominoes_service", *command],
-                stdin=subprocess.PIPE,
-                pass_fds=[listener.fileno()] if is_api else [],
-                env=os.environ | {_SUPERVISED: "1"} | ({SHARED_FOLDER: metrics_folder} if is_api else {}),
-                process_group=0,  # Ctrl-C reaches only the parent, which then stops them in good order.
-            )
-
-        children = [start(command) for command in commands]
+        shared = {SHARED_FOLDER: metrics_folder}
+        children = [
+            *(Child(api, [listener.fileno()], shared) for _ in range(api_processes)),
+            *map(Child, others),
+        ]
         on_started()
         try:
-            while not stopping.wait(0.5):
-                for index, child in enumerate(children):
-                    if child.poll() is not None:
-                        logger.warning(
-                            "`%s` exited with %d; restarting.", commands[index][0], child.returncode
-                        )
-                        multiprocess.mark_process_dead(child.pid, metrics_folder)  # type: ignore[no-untyped-call]
-                        children[index] = start(commands[index])
+            while not stopping.wait(LOOK_SECONDS):
+                for child in children:
+                    try:
+                        if replaced := child.look():
+                            multiprocess.mark_process_dead(replaced, metrics_folder)  # type: ignore[no-untyped-call]
+                    except Exception:
+                        logger.exception("A child could not be replaced. It will be tried again.")
         finally:
             listener.close()
             _stop(children)
 
 
-def exit_with_supervisor() -> None:
-    """In a child. Its standard input closes when the parent dies, even by `kill -9`."""
-
-    def watch() -> None:
-        os.read(0, 1)
-        os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(STOP_SECONDS)
-        os.killpg(0, signal.SIGKILL)
-
-    if os.environ.pop(_SUPERVISED, None):
-        threading.Thread(target=watch, name="parent-watch", daemon=True).start()
-
-
-def _stop(children: Sequence[subprocess.Popen[bytes]]) -> None:
+def _stop(children: Sequence[Child]) -> None:
     for child in children:
-        child.terminate()
+        child.process.terminate()
     deadline = time.monotonic() + STOP_SECONDS
     for child in children:
         with suppress(subprocess.TimeoutExpired):
-            child.wait(max(0.0, deadline - time.monotonic()))
-        if child.poll() is None:
-            os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+            child.process.wait(max(0.0, deadline - time.monotonic()))
+        child.kill()

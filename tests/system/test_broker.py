@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 
+from dominoes_service.celery import TASK_MODULES
 from tests.support.servers import free_port
+from tests.support.service import outside_environment
 
 SAY_BROKERS = """
 import django, threading
@@ -18,6 +20,31 @@ django.setup()
 say()
 threading.Thread(target=say).start()
 """
+
+# The child only reads its configuration, and connects to nothing.
+SAY_SPAWNED_CHILDS_BROKER = """
+import pickle, subprocess, sys
+from dominoes_service.celery import app
+
+child = '''
+import pickle, sys
+app = pickle.load(sys.stdin.buffer)
+print(app.conf.broker_url, app.conf.task_default_queue, app.Task.__base__.__name__, *app.conf.imports)
+'''
+subprocess.run([sys.executable, "-c", child], input=pickle.dumps(app), check=True)
+"""
+
+
+def test_a_child_that_is_spawned_rather_than_forked_keeps_the_broker(tmp_path):
+    """Celery hands such a child a pickle of the application."""
+    broker = f"redis://127.0.0.1:{free_port()}/3"
+    environment = outside_environment() | {"REDIS_URL": broker, "DOMINOES_DATA_DIR": str(tmp_path)}
+
+    said = subprocess.check_output(
+        [sys.executable, "-c", SAY_SPAWNED_CHILDS_BROKER], env=environment, text=True
+    )
+
+    assert said.split() == [broker, "events", "ServiceTask", *TASK_MODULES]
 
 
 def test_tasks_go_to_the_memory_broker_from_any_thread_whatever_the_environment_names():

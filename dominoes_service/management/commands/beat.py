@@ -1,10 +1,11 @@
+import threading
 from typing import Any
 
 from django.core.management import BaseCommand
 
-from dominoes_service.celery import app
+from dominoes_service.celery import app, tasks_in_hand
 from dominoes_service.running.requirements import require_shared_stores
-from dominoes_service.running.supervisor import exit_with_supervisor
+from dominoes_service.running.watchdog import exit_when_stuck, report_to_supervisor
 
 
 class Command(BaseCommand):
@@ -12,6 +13,13 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        exit_with_supervisor()
+        report_to_supervisor()
         require_shared_stores()
+        exit_when_stuck(_task_in_hand)
         app.start(["--quiet", "beat"])
+
+
+def _task_in_hand() -> tuple[object, float] | None:
+    """Beat runs tasks itself while Redis is down."""
+    task = tasks_in_hand.get(threading.main_thread())
+    return (task, task.time_limit) if task else None

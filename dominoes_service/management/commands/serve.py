@@ -6,7 +6,8 @@ from django.core.management import BaseCommand
 
 from dominoes_service.running import server, sizing
 from dominoes_service.running.requirements import require_shared_stores
-from dominoes_service.running.supervisor import exit_with_supervisor, supervise
+from dominoes_service.running.supervisor import supervise
+from dominoes_service.running.watchdog import report_to_supervisor
 
 
 class Command(BaseCommand):
@@ -25,7 +26,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, host: str, port: int, processes: int | None, **options: Any) -> None:
-        exit_with_supervisor()
+        report_to_supervisor()
         require_shared_stores()
         processes = processes or sizing.api_processes()
         if options["inherited"] is not None:

@@ -2,17 +2,21 @@ import gc
 import os
 import warnings
 from argparse import ArgumentParser
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from celery.worker import state
 from django.core.management import BaseCommand
 
 from dominoes_service.celery import QUEUES_BY_WORKER, app
 from dominoes_service.running import sizing
 from dominoes_service.running.requirements import require_shared_stores
-from dominoes_service.running.supervisor import exit_with_supervisor
+from dominoes_service.running.watchdog import exit_when_stuck, report_to_supervisor
 from games.thinking import NICENESS
+
+LONGEST_HAND_OVER_SECONDS = 30
 
 
 class Command(BaseCommand):
@@ -26,7 +30,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, kind: str, processes: int | None, **options: Any) -> None:
-        exit_with_supervisor()
+        report_to_supervisor()
         require_shared_stores()
         # Celery's advice to root names a flag that this command lacks. Its messages are JSON, never pickles.
         warnings.filterwarnings("ignore", category=SecurityWarning)
@@ -37,6 +41,7 @@ class Command(BaseCommand):
         usual = sizing.search_processes() if kind == "search" else sizing.CLOCK_PROCESSES
         app.loader.import_default_modules()
         gc.freeze()  # Or a collection in a child would copy every page that it shares with its parent.
+        exit_when_stuck(partial(_task_not_begun, processes or usual))
         app.start(
             [
                 "--quiet",
@@ -49,3 +54,12 @@ class Command(BaseCommand):
                 "--without-heartbeat",
             ]
         )
+
+
+def _task_not_begun(processes: int) -> tuple[object, float] | None:
+    """A time limit runs from when a process takes its task, so it never ends one that hung while idle."""
+    begun = state.active_requests
+    oldest = next((request for request in state.requests.copy().values() if request not in begun), None)
+    if oldest and len(begun) < processes:
+        return f"handing over {oldest.name}[{oldest.id}]", LONGEST_HAND_OVER_SECONDS
+    return None
