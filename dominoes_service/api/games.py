@@ -58,8 +58,8 @@ class GameToMake(StrictSerializer):
 class KnownName(serializers.CharField):
     """A name as the service spells it. A mistyped one is refused, where it would give an empty file."""
 
-    def __init__(self, spell: Callable[[str], str]) -> None:
-        super().__init__(required=False)
+    def __init__(self, spell: Callable[[str], str], help_text: str | None = None) -> None:
+        super().__init__(required=False, help_text=help_text)
         self._spell = spell
 
     def to_internal_value(self, data: Any) -> str:
@@ -72,6 +72,8 @@ class KnownName(serializers.CharField):
 class Selection(Serializer):
     variant = serializers.CharField(required=False)
     player = serializers.CharField(required=False)
+    opponent = KnownName(lambda name: get_player(name).name, "With `player`: a player on another side.")
+    version = serializers.CharField(required=False, help_text="With `player`: its version in the game.")
     ladder = serializers.CharField(required=False)
     tournament = serializers.CharField(required=False)
     since = QueryTime(required=False, help_text="Ended at or after this date or time.")
@@ -84,6 +86,8 @@ class Selection(Serializer):
             raise serializers.ValidationError(error.errors["variant"]) from None
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "player" not in attrs and (alone := [name for name in ("opponent", "version") if name in attrs]):
+            raise serializers.ValidationError({name: ["Give `player` too."] for name in alone})
         slugs = {kind: attrs.pop(kind).lower() for kind in Organiser._fields if kind in attrs}
         if len(slugs) > 1:
             raise serializers.ValidationError({"tournament": ["Give a ladder or a tournament, not both."]})

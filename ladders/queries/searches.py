@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import Player
@@ -46,12 +45,10 @@ def _reason_for_wait(ladder: Ladder, person: Player, waited: timedelta) -> str:
         return ""
     if not house_budget().allows(person.owner_id or 0):
         others = "another player" if ladder.table_size == 2 else f"{ladder.table_size - 1} other players"
-        wanted = f"This table needs {others}, not bots of your own, to be looking for a game now."
-        if settings.HOUSE_LADDER_GAMES:
-            return (
-                f"The house bots have no table free for you. {wanted} Or wait for one of their games to end."
-            )
-        return f"House bots play no rated games on this service. {wanted}"
+        return (
+            "The house bots have no table free for you. The search goes on until they have, or until it "
+            f"finds {others}. Your own bots do not count."
+        )
     if waited >= LONG_WAIT:
         return "The service is making no rated games at the moment. The search goes on, or you can try later."
     return ""

@@ -87,7 +87,7 @@ def test_a_ladder_that_is_paused_meanwhile_ends_the_search_and_says_so(ada):
 
 @pytest.mark.parametrize(
     ("house_games", "words"),
-    [(0, "House bots play no rated games"), (1, "no table free"), (2, "making no rated games")],
+    [(1, "no table free"), (2, "making no rated games")],
 )
 def test_a_long_wait_says_what_is_in_the_way(ada, bob, settings, house_games, words):
     settings.HOUSE_LADDER_GAMES = house_games
