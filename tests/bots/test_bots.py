@@ -115,9 +115,9 @@ def test_the_expert_wins_the_game_at_once_when_it_can():
     assert choice("expert", state, budget=20_000) == "4-1"
 
 
-@pytest.mark.parametrize("variant", ["partner-block", "jamaican", "dominican"])
-def test_the_expert_beats_greedy_even_on_a_small_budget(variant):
-    rules = engine.make_rules(variant, 4, {"max_hands": 1})
+@pytest.mark.parametrize(("variant", "players"), [("partner-block", 4), ("cut-throat", 2), ("dominican", 4)])
+def test_the_expert_beats_greedy_even_on_a_small_budget(variant, players):
+    rules = engine.make_rules(variant, players, {"max_hands": 1})
     report = run_arena(rules, [partial(expert, budget=3000), "greedy"], games=60, seed=0, jobs=1)
     assert (report.verdict, report.faults) == ("stronger", (0, 0))
 
