@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -59,13 +59,27 @@ def address(name: str) -> tuple[str, int] | None:
 
 
 def public_url() -> SplitResult | None:
-    return _url("DOMINOES_PUBLIC_URL", r"https://[^/?#@\s]+/?", "https://dominoes.example.org, with no path")
+    parts = _url(
+        "DOMINOES_PUBLIC_URL", r"https://[^/?#@,\s]+/?", "https://dominoes.example.org, with no path"
+    )
+    if parts is None or parts.netloc.isascii():
+        return parts
+    # Browsers send it in that form, so every request would be refused for its host.
+    raise ImproperlyConfigured("DOMINOES_PUBLIC_URL must have its host in ASCII, in the form with xn--.")
 
 
 def redis_url() -> str:
-    form = "redis://:password@host:6379/0, its password percent-encoded"
-    parts = _url("REDIS_URL", r"rediss?://[^/?#]+(/\d*)?(\?.*)?", form)
-    return parts.geturl() if parts else ""
+    form = "redis://:password@host:6379/0 or unix:///path/to/socket?db=0, its password percent-encoded"
+    pattern = r"rediss?://[^/?#,]+(/\d*)?(\?.*)?|unix://([^/?#]*@)?/[^?#]+(\?db=\d+)?"
+    parts = _url("REDIS_URL", pattern, form)
+    return f"{parts.scheme}:{text('REDIS_URL').partition(':')[2]}" if parts else ""
+
+
+def broker_url(redis: str) -> str:
+    """The same server as Celery wants it written, which differs for a socket."""
+    if not redis.startswith("unix:"):
+        return redis
+    return redis.replace("unix:", "redis+socket:", 1).replace("?db=", "?virtual_host=")
 
 
 def database(data_dir: Path) -> dict[str, Any]:
@@ -73,11 +87,21 @@ def database(data_dir: Path) -> dict[str, Any]:
     parts = _url("DATABASE_URL", r"postgres(ql)?://[^/?#]*/[^/?#@]+(\?.*)?", form)
     if parts is None:
         return embedded_database(data_dir)
-    config: dict[str, Any] = _env.db_url_config(text("DATABASE_URL"), engine="django.db.backends.postgresql")
+    # django-environ mispairs several hosts with their ports, so it is given none.
+    user, at, _ = parts.netloc.rpartition("@")
+    hostless = f"postgresql://{user}{at}{parts.path}?{parts.query}"
+    config: dict[str, Any] = _env.db_url_config(hostless, engine="django.db.backends.postgresql")
     config["ENGINE"] = "dominoes_service.postgresql"
+    hosts = _hosts(parts)
+    config["HOST"] = ",".join(unquote(host) for host, _ in hosts)
+    config["PORT"] = ",".join(str(port or "") for _, port in hosts)
     # A server that has gone silent must fail a request, not hold its thread.
-    patience: dict[str, Any] = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
-    config["OPTIONS"] = patience | {"prepare_threshold": 2} | config.get("OPTIONS", {})
+    options: dict[str, Any] = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
+    if "," in config["HOST"] + str(config.get("OPTIONS", {}).get("host")):
+        options["target_session_attrs"] = (
+            "read-write"  # Otherwise the first to answer is used, standby or not.
+        )
+    config["OPTIONS"] = options | {"prepare_threshold": 2} | config.get("OPTIONS", {})
     return config
 
 
@@ -116,10 +140,16 @@ def _url(name: str, pattern: str, form: str) -> SplitResult | None:
         return None
     with suppress(ValueError):
         parts = urlsplit(text(name))
-        if re.fullmatch(pattern, text(name), re.IGNORECASE) and parts.port != 0:
+        if re.fullmatch(pattern, text(name), re.IGNORECASE) and all(port != 0 for _, port in _hosts(parts)):
             return parts
     # The value is left out of the message, because it may hold a password.
     raise ImproperlyConfigured(f"{name} must be like {form}.")
+
+
+def _hosts(url: SplitResult) -> list[tuple[str, int | None]]:
+    """With their ports. PostgreSQL's URLs may list several."""
+    listed = [urlsplit(f"//{host.strip()}") for host in url.netloc.rpartition("@")[2].split(",")]
+    return [(host.hostname or "", host.port) for host in listed]
 
 
 def _made(data_dir: Path) -> Path:

@@ -14,6 +14,8 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from dominoes_service.gate.gate import Gate
+from dominoes_service.running.layers import with_layers
+from dominoes_service.running.protocol import NeverUpgrading
 
 BACKLOG = 4096
 # Longer than a proxy keeps an idle connection, so that it is never the service that closes one.
@@ -41,7 +43,8 @@ def address_of(listener: socket.socket) -> str:
 class _Server(uvicorn.Server):
     def __init__(self, gate: Gate, on_ready: Callable[[], None]) -> None:
         config = uvicorn.Config(
-            gate,
+            with_layers(gate),
+            http=NeverUpgrading,
             interface="asgi3",
             lifespan="on",
             ws="none",
@@ -61,9 +64,8 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         gc.freeze()  # What is loaded by now stays, so collections need not walk it.
         gc.set_threshold(20_000)
-        sys.setswitchinterval(
-            0.001
-        )  # A move needs the interpreter back after each round trip, and pages hold it.
+        # A move needs the interpreter back after each round trip, and pages hold it.
+        sys.setswitchinterval(0.001)
         if self.started:
             self._on_ready()
 
