@@ -1,14 +1,27 @@
-"""Read-only, and built from lists of public fields, which leave out the seed, position and drawn tiles."""
+"""Read-only but for aborting, and built from lists of public fields: no seed, position or drawn tile."""
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ActionForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
 
 from dominoes_base.admin import ListedFiltersOnly, ReadOnly
+from games import actions
 from games.models import Game, Seat
 
 MOVES_SHOWN = 200
+LONGEST_REASON = 200
+
+
+class AbortForm(ActionForm):
+    # Checked by the action: if this form is invalid, the admin says only that no action was selected.
+    reason = forms.CharField(
+        required=False,
+        label="Reason, for the game's page",
+        widget=forms.TextInput({"maxlength": LONGEST_REASON, "size": 40}),
+    )
 
 
 class SeatInline(ReadOnly, admin.TabularInline[Seat, Game]):
@@ -22,6 +35,7 @@ class SeatInline(ReadOnly, admin.TabularInline[Seat, Game]):
         "bank",
         "strikes",
         "forfeit_cause",
+        "removal",
         "score",
         "rank",
     ]
@@ -35,6 +49,8 @@ class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
     search_fields = ["=public_id", "=seats__name"]
     sortable_by = ["created_at"]
     show_full_result_count = False
+    action_form = AbortForm
+    actions = ["abort"]
     inlines = [SeatInline]
     fields = [
         "public_id",
@@ -44,7 +60,7 @@ class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
         ("creator", "organiser", "unrated_reason"),
         ("created_at", "started_at", "finished_at"),
         "commitment",
-        "result",
+        ("result", "abort_reason"),
         "finished_hands",
         "latest_moves",
     ]
@@ -54,6 +70,23 @@ class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["-id"]
+
+    def has_abort_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("games.change_game")
+
+    @admin.action(description="Abort the selected games", permissions=["abort"])
+    def abort(self, request: HttpRequest, games: QuerySet[Game]) -> None:
+        reason = " ".join(request.POST.get("reason", "").split())
+        if not 0 < len(reason) <= LONGEST_REASON:
+            wanted = f"Give a reason of up to {LONGEST_REASON} characters. No game was aborted."
+            self.message_user(request, wanted, messages.ERROR)
+            return
+        chosen = list(games.values_list("public_id", flat=True))
+        aborted = actions.abort(*chosen, reason=f"An admin stopped it: {reason}")
+        for game in aborted:
+            self.log_change(request, game, f"Aborted: {reason}")
+        were_over = f" {len(chosen) - len(aborted)} had already ended." if len(aborted) < len(chosen) else ""
+        self.message_user(request, f"Aborted {len(aborted)} of the games.{were_over}")
 
     def players(self, game: Game) -> str:
         seats = sorted(game.seats.all(), key=lambda seat: seat.number)

@@ -12,6 +12,7 @@ from games import timekeeping
 from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
 
 MAX_SEATS = 5
+MAX_REASON_LENGTH = 300
 FRIENDLY = "Only games made by a ladder's matchmaker are rated."
 
 
@@ -74,7 +75,7 @@ class Game(models.Model):
         max_length=11, blank=True, default="", help_text="Secret until it is made."
     )
     result = models.JSONField(null=True)
-    abort_reason = models.CharField(max_length=300, blank=True, default="")
+    abort_reason = models.CharField(max_length=MAX_REASON_LENGTH, blank=True, default="")
 
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
@@ -147,6 +148,20 @@ class Game(models.Model):
     def seat_of(self, player_id: int | None) -> "Seat | None":
         """The seat that a player has taken or is invited to."""
         return next((seat for seat in self.seating if player_id and seat.player_id == player_id), None)
+
+    def was_made_by(self, player: Player) -> bool:
+        """A person speaks for the games that their bots make, too."""
+        return player.kind == Player.Kind.PERSON and player.owner_id == self.creator_id
+
+    @property
+    def awaits_partners(self) -> bool:
+        """Its sides are not known, because they are drawn at the start."""
+        return self.started_at is None and self.rules.teams == "drawn"
+
+    @property
+    def seats_in_play(self) -> int:
+        """A change in this, unlike any other, may come with no new turn or status."""
+        return sum(seat.taken and not seat.forfeited for seat in self.seating)
 
     @property
     def mover_id(self) -> int | None:

@@ -53,6 +53,9 @@ class GameToMake(StrictSerializer):
     options = serializers.DictField(required=False, allow_null=True)
     clock = AskedClock(required=False, allow_null=True)
     auto = serializers.BooleanField(default=True, help_text="The server makes moves that are no choice.")
+    unlisted = serializers.BooleanField(
+        default=False, help_text="While the game waits, only its own players see it in lists."
+    )
 
 
 class KnownName(serializers.CharField):
@@ -126,7 +129,9 @@ class Games(GenericAPIView[Game]):
     )
     def get(self, request: Request) -> Response:
         paging = Paging()
-        games = with_seats(paging.paginate_queryset(list_games(**read_query(GameFilter, request)), request))
+        viewer = caller(request) if request.auth else None
+        found = list_games(**read_query(GameFilter, request), viewer=viewer)
+        games = with_seats(paging.paginate_queryset(found, request))
         player_id, clocks = caller_id(request), Clocks(games)
         return paging.get_paginated_response([game_document(game, player_id, clocks) for game in games])
 
@@ -145,9 +150,9 @@ class OneGame(APIView):
             listen(request, game_topic(id))
         game = get_game(id)
         if state.memo is None:
-            state.memo = query.get("after", game.turn), query.get("status", game.status)
-        after, status = state.memo
-        is_unchanged = not game.is_over and game.turn <= after and game.status == status
+            state.memo = query.get("after", game.turn), query.get("status", game.status), game.seats_in_play
+        after, *seen = state.memo
+        is_unchanged = not game.is_over and game.turn <= after and [game.status, game.seats_in_play] == seen
         if is_unchanged and state.park(query["wait"], waiter(request)):
             return HttpResponse(status=204)  # Never sent.
         return _game(request, game)

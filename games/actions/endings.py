@@ -10,19 +10,35 @@ from games.actions.transaction import locked_games
 from games.models import Game, Seat
 
 
-def resign(public_id: str, player: Player) -> Game:
-    """The player's side forfeits. A waiting game is aborted, which its maker may also ask for."""
+def resign(public_id: str, player: Player, removal: str = "") -> Game:
+    """The player's side forfeits. A waiting game is aborted, which its maker may also ask for.
+
+    With a `Seat.Removal`, it is not the player's own choice.
+    """
     with locked_games(public_id) as txn:
         game = txn.game(public_id)
-        is_maker = player.kind == Player.Kind.PERSON and player.owner_id == game.creator_id
-        if game.status == Game.Status.WAITING and (is_maker or game.seat_of(player.pk)):
-            txn.finish(game, None)
+        if game.status == Game.Status.WAITING and (game.was_made_by(player) or game.seat_of(player.pk)):
+            txn.abort(game, f"{player.name} called it off.")
             return game
         seat = require_seat(game, player.pk)
         if game.is_over:
             raise game_over()
         if not seat.forfeited:
+            seat.removal = removal
             txn.forfeit(game, seat, Seat.Cause.RESIGNED)
+        return game
+
+
+def call_off(public_id: str, player: Player) -> Game:
+    """Abort a waiting game for its maker. Unlike `resign`, it does nothing to one that has begun."""
+    with locked_games(public_id) as txn:
+        game = txn.game(public_id)
+        if not game.was_made_by(player):
+            raise Refusal("forbidden", "Only the one who made a game can call it off.")
+        if game.started_at:
+            raise Refusal("wrong_state", "The game had already begun, so it was not called off.")
+        if not game.is_over:
+            txn.abort(game, f"{player.name} called it off.")
         return game
 
 
@@ -33,16 +49,17 @@ def decline(public_id: str, player: Player) -> Game:
             raise Refusal("forbidden", "You are not invited to this game.")
         if game.status != Game.Status.WAITING:
             raise Refusal("wrong_state", f"This game is {game.status}. Only a waiting one can be declined.")
-        txn.finish(game, None)
+        txn.abort(game, f"{player.name} declined.")
         return game
 
 
-def abort(*public_ids: str) -> None:
-    """End these games with no result. Those that are over stay as they are."""
+def abort(*public_ids: str, reason: str = "") -> list[Game]:
+    """End these games with no result, and give those that were not over yet. Their pages give the reason."""
     with locked_games(*public_ids) as txn:
-        for game in txn.games.values():
-            if not game.is_over:
-                txn.finish(game, None)
+        live = [game for game in txn.games.values() if not game.is_over]
+        for game in live:
+            txn.abort(game, reason)
+        return live
 
 
 @transaction.atomic
@@ -53,6 +70,7 @@ def delete_bot(bot: Player) -> None:
         for game in txn.games.values():
             seat = game.seat_of(bot.pk)
             if game.status == Game.Status.WAITING:
-                txn.finish(game, None)
+                txn.abort(game, f"{bot.name} was deleted.")
             elif seat and not (game.is_over or seat.forfeited):
+                seat.removal = Seat.Removal.DELETED
                 txn.forfeit(game, seat, Seat.Cause.RESIGNED)

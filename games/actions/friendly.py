@@ -27,6 +27,7 @@ def create_game(
     options: Mapping[str, Any] | None = None,
     clock: Mapping[str, float] | None = None,
     auto: bool = True,
+    unlisted: bool = False,
 ) -> Game:
     """A friendly game. A name that the caller cannot speak for is invited, and None is an open seat."""
     refuse_banned(caller)
@@ -40,7 +41,9 @@ def create_game(
     with transaction.atomic():
         seated = claim_room([player for player in listed if player and speaks_for(player)])
         _check_limits(caller, rules, listed, seated)
-        game = draft_game(rules, listed, seated, clock, auto=auto, creator_id=caller.owner_id)
+        game = draft_game(
+            rules, listed, seated, clock, auto=auto, unlisted=unlisted, creator_id=caller.owner_id
+        )
         add_games([game])
         return game
 

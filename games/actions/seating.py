@@ -21,7 +21,8 @@ from games.models import MAX_SEATS, Game, Seat
 
 WAIT_FOR_PLAYERS = timedelta(days=1)
 
-_SEATING_FIELDS = ("number", "side", "player_id", "name", "kind", "version", "taken", "bank", "news")
+_PLAYER_FIELDS = ("player_id", "name", "kind", "version", "taken", "was_open")
+_SEATING_FIELDS = ("number", "side", *_PLAYER_FIELDS, "bank", "news")
 
 
 def draft_game(
@@ -79,12 +80,34 @@ def join(public_id: str, player: Player) -> Game:
         if seat is None:
             raise Refusal("forbidden", "This game has no open seat, and you are not invited to it.")
         claim_room([player])
+        seat.was_open = seat.player_id is None
         _assign(seat, player, taken=True)
-        _set_clock(game, game.seating)
-        game.save(update_fields=["turn_seconds", "bank_seconds", "strike_limit"])
-        Seat.objects.bulk_update(game.seating, _SEATING_FIELDS)
+        _save_seating(game)
         _start_if_full(txn, game)
         return game
+
+
+def leave(public_id: str, player: Player) -> Game:
+    """Undo `join` while the game waits: the seat is open again, or still an invitation to this player."""
+    with locked_games(public_id) as txn:
+        game = txn.game(public_id)
+        seat = game.seat_of(player.pk)
+        if seat and game.started_at:
+            raise Refusal("wrong_state", "The game had already begun, so you are still in it.")
+        if seat is None or game.is_over:
+            return game
+        seat.taken = False
+        if seat.was_open:
+            seat.player_id, seat.name, seat.kind, seat.version = None, "", "", ""
+        _save_seating(game)
+        txn.touch(game)
+        return game
+
+
+def _save_seating(game: Game) -> None:
+    _set_clock(game, game.seating)
+    game.save(update_fields=["turn_seconds", "bank_seconds", "strike_limit"])
+    Seat.objects.bulk_update(game.seating, _SEATING_FIELDS)
 
 
 def _assign(seat: Seat, player: Player, taken: bool) -> None:

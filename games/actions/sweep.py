@@ -24,7 +24,7 @@ def time_out(public_id: str, turn: int) -> bool:
         if settled is None or deadline > settled:
             lease(game, max(deadline, service_clock.now() + LOOK_AGAIN))
         elif game.to_move is None:
-            txn.finish(game, None)
+            txn.abort(game, "Its seats were not all taken in time.")
         else:
             txn.time_out(game, game.seating[game.to_move])
         return True

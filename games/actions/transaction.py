@@ -19,7 +19,7 @@ from dominoes_kit import engine
 from dominoes_kit.bots import SEARCHERS
 from games import notify, service_clock
 from games.actions.lost_time import record_losses
-from games.models import Game, Hand, Move, Seat
+from games.models import MAX_REASON_LENGTH, Game, Hand, Move, Seat
 from games.queries.loading import lock_games, no_such_game
 from games.signals import game_ended
 from games.timekeeping import SHORTEST_STALL, Loss
@@ -132,6 +132,10 @@ class GameTransaction:
             if result:
                 seat.score, seat.rank = result.scores[seat.side], result.ranks[seat.side]
         self.touch(game, *game.seating)
+
+    def abort(self, game: Game, reason: str) -> None:
+        game.abort_reason = reason[:MAX_REASON_LENGTH]
+        self.finish(game, None)
 
     def write(self) -> None:
         games = list(self._changed.values())

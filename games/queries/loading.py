@@ -7,8 +7,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from accounts.models import Player
 from accounts.names import name_key
 from dominoes_base import sql
 from dominoes_base.refusals import Refusal
@@ -85,8 +86,12 @@ def list_games(
     open_seat: bool | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
+    viewer: Player | None = None,
 ) -> QuerySet[Game]:
-    """Newest first. `since` and `until` bound the time of a game's end. An `opponent` is of `player`."""
+    """Newest first. `since` and `until` bound the time of a game's end. An `opponent` is of `player`.
+
+    An unlisted game that waits is left out, unless the `viewer` is one of its own players.
+    """
     wanted = {
         "status": status,
         "variant": variant,
@@ -101,6 +106,8 @@ def list_games(
             rivals = _seats_of(opponent, opponent_version).filter(game=OuterRef("game"))
             seats = seats.filter(Exists(rivals.exclude(side=OuterRef("side"))))
         games = games.filter(pk__in=seats.values("game"))
+    if status in (None, Game.Status.WAITING):
+        games = games.filter(_listed_for(viewer))
     if open_seat is not None:
         joinable = Seat.objects.filter(player=None, ended_at=None).values("game")
         games = games.filter(pk__in=joinable) if open_seat else games.exclude(pk__in=joinable)
@@ -110,6 +117,14 @@ def list_games(
 def _seats_of(name: str, version: str | None) -> QuerySet[Seat]:
     seats = Seat.objects.filter(player__name_key=name_key(name))
     return seats if version is None else seats.filter(version=version)
+
+
+def _listed_for(viewer: Player | None) -> Q:
+    listed = ~Q(unlisted=True, status=Game.Status.WAITING)
+    if viewer is None:
+        return listed
+    listed |= Q(Exists(Seat.objects.filter(game=OuterRef("pk"), player=viewer)))
+    return listed | Q(creator=viewer.owner_id) if viewer.kind == Player.Kind.PERSON else listed
 
 
 def _seated(joined: Iterable[tuple[Any, ...]]) -> list[Game]:

@@ -58,6 +58,20 @@ def test_a_waiting_game_is_aborted_by_declining_or_resigning(ada, bob, act):
     assert bob.refused("POST", f"{path}/join")["code"] == "wrong_state"
 
 
+def test_an_unlisted_game_is_listed_only_to_its_own_players_until_it_starts(ada, bob, new_bot, anyone):
+    def listed(caller, query=""):
+        return [game["id"] for game in caller.call("GET", f"/games?{query}")["results"]]
+
+    body = {"variant": "draw", "players": ["ada", "bob", None], "unlisted": True}
+    game_id, friend = ada.call("POST", "/games", body)["id"], new_bot("cy")
+    for query in ("", "open_seat=true", "status=waiting", "player=ada"):
+        assert listed(ada, query) == listed(bob, query) == [game_id]
+        assert listed(anyone, query) == listed(friend, query) == []
+    for guest in (friend, bob):
+        guest.call("POST", f"/games/{game_id}/join")
+    assert listed(anyone) == [game_id]
+
+
 def test_a_waiting_game_lapses(ada):
     game = make(ada, "ada", None)
     run_out_of_time(game["id"])
