@@ -8,12 +8,14 @@ from typing import NamedTuple
 from dominoes_kit import engine
 from dominoes_service.web import wording
 from dominoes_service.web.frames import START, Frame, Moment, end_of_hand, latest_moment
+from dominoes_service.web.incidents import Incident, incidents_of
 from games.models import Game, Seat
 from games.queries.clocks import Clocks
 
 HANDS_SPREAD = 25
 HANDS_NEARBY = 5
 MOVE_SECONDS = 0.7
+BLIND_MOVE_SECONDS = 1.2
 RESULT_SECONDS = 6
 BRIEFEST_SECONDS = 0.02
 SHARE_OF_TURN = 0.25
@@ -32,7 +34,10 @@ class ShownSeat(NamedTuple):
     score: int
     tiles: list[ShownTile]
     to_move: bool
-    forfeited: bool
+    forfeit: str
+    """Why it is out of the running, if it is."""
+    misfit: engine.Tile | None
+    """In blind play, the tile that ended its last turn, and went to the back of its row."""
     pips: int | None
     allowance: float
     """The seconds that it will have for its next move."""
@@ -90,17 +95,25 @@ class GamePage:
     def time_left(self) -> float | None:
         return Clocks([self.game]).time_left(self.game) if self.frame.is_latest else None
 
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        return incidents_of(self.game, self.frame.view, is_final=self.is_final)
+
     @property
     def last_move_told(self) -> str:
         view = self.frame.view
         if not view.moves:
             return f"Hand {view.hand_number} is dealt."
-        return wording.describe_move(self.game.seating, view.moves[-1])
+        return wording.describe_move(self.game.seating, view.rules, view.moves[-1])
 
     @property
     def last_hand_told(self) -> str:
-        result = self.frame.view.last_hand
-        return wording.describe_hand(self.game.seating, result) if result else ""
+        """Bonuses are named while the hand that earned them is on the table."""
+        view, ended = self.frame.view, self.frame.hand_result
+        if view.last_hand is None:
+            return ""
+        bonuses = engine.hand_bonuses(view.rules, view.hand_number, view.moves, ended) if ended else ()
+        return wording.describe_hand(self.game.seating, view.rules, view.last_hand, bonuses)
 
     @property
     def commentary(self) -> str:
@@ -110,6 +123,7 @@ class GamePage:
         parts = [
             self.last_move_told,
             self.frame.hand_result and self.last_hand_told,
+            *(incident.told for incident in self.incidents if incident.turn == self.frame.view.turn),
             self.is_final and wording.describe_ending(self.game),
             self.legal_moves and "Your turn.",
             self.legal_moves and showing and f"The ends are {showing}.",
@@ -125,12 +139,21 @@ class GamePage:
         """Seconds to show this frame before the next, which is already known."""
         if self.frame.is_latest or self.frame.is_replay:
             return None
-        usual = RESULT_SECONDS if self.frame.hand_result else MOVE_SECONDS
+        usual = RESULT_SECONDS if self.frame.hand_result else self._move_seconds
         if self.frame.view.seat is None or self.game.is_over:
             return usual
         hands_behind = self.game.state.hand_number - self.frame.view.hand_number
-        haste = self._time_to_spare() / (MOVE_SECONDS * self.moves_behind + RESULT_SECONDS * hands_behind)
-        return round(max(BRIEFEST_SECONDS, usual * min(1, haste)), 3)
+        backlog = self._move_seconds * self.moves_behind + RESULT_SECONDS * hands_behind
+        return round(max(BRIEFEST_SECONDS, usual * min(1, self._time_to_spare() / backlog)), 3)
+
+    @property
+    def dwell(self) -> float | None:
+        """The least seconds to show the latest move, however soon another player answers it."""
+        if not self.frame.is_latest or self.game.is_over or self.legal_moves:
+            return None
+        if self.frame.view.seat is None:
+            return self._move_seconds
+        return round(min(self._move_seconds, SHARE_OF_TURN * self.game.turn_seconds / 2), 3)
 
     @property
     def steps(self) -> dict[str, Moment | None]:
@@ -154,6 +177,10 @@ class GamePage:
         nearby = range(max(1, shown - HANDS_NEARBY), min(last, shown + HANDS_NEARBY) + 1)
         return sorted({1, *range(stride, last, stride), *nearby, last})
 
+    @property
+    def _move_seconds(self) -> float:
+        return BLIND_MOVE_SECONDS if self.game.rules.blind else MOVE_SECONDS
+
     def _time_to_spare(self) -> float:
         game, seat = self.game, self.seats[0]
         time_left = Clocks([game]).time_left(game) if game.to_move == seat.seat.number else None
@@ -173,12 +200,29 @@ class GamePage:
             seat,
             wording.seat_name(self.game.seating, seat.number),
             view.scores[seat.side],
-            [
-                ShownTile(tile, [move for move in self.legal_moves if tile and move.tile is tile])
-                for tile in tiles
-            ],
+            [ShownTile(tile, self._moves_of(seat, tile, place)) for place, tile in enumerate(tiles)],
             to_move=seat.number == view.to_move and not self.is_final,
-            forfeited=seat.side in view.forfeited,
+            forfeit=self._forfeit(seat),
+            misfit=self._misfit(seat),
             pips=result.pips[seat.number] if result else None,
             allowance=self.game.turn_seconds + seat.bank,
         )
+
+    def _moves_of(self, seat: Seat, tile: engine.Tile | None, place: int) -> list[engine.Move]:
+        """What choosing this tile can do."""
+        if engine.FLIP in self.legal_moves:
+            return [engine.FLIP] if place == 0 and seat.number == self.frame.view.seat else []
+        return [move for move in self.legal_moves if tile and move.tile is tile]
+
+    def _forfeit(self, seat: Seat) -> str:
+        if seat.side not in self.frame.view.forfeited:
+            return ""
+        return wording.forfeit_label(self.game.seating, seat) or "partner is out"
+
+    def _misfit(self, seat: Seat) -> engine.Tile | None:
+        view = self.frame.view
+        latest = next((made for made in reversed(view.moves) if made.seat == seat.number), None)
+        if latest is None or latest.move is not engine.FLIP:
+            return None
+        # A tile that fits keeps the turn.
+        return None if latest is view.moves[-1] and view.to_move == seat.number else latest.tile

@@ -8,14 +8,14 @@ from dominoes_service.web.views import games as games_views
 from games.actions import create_game
 from games.models import Game
 from games.queries import get_game
-from tests.web.visiting import seat
+from tests.web.visiting import Visitor, seat
 
 
 def start(visitor, path, **changes):
     """Send the form at `path` as it is offered, but for these changes."""
     form = visitor.get(path).response.context["form"]
     fields = {field.name: field.value() for field in form}
-    return visitor.post(path, **fields | {"auto": fields["auto"] or "yes"} | changes)
+    return visitor.post(path, **fields | changes)
 
 
 def game_on(page):
@@ -23,7 +23,12 @@ def game_on(page):
 
 
 def listed(page):
-    return [link.removeprefix("/games/") for link in page.values("href") if link.startswith("/games/")]
+    links = [found["href"] for _, found in page.tags if found.keys() == {"href"}]
+    return [link.removeprefix("/games/") for link in links if link.startswith("/games/")]
+
+
+def press(visitor, page, button):
+    return visitor.post(page.element(button)["formaction"])
 
 
 @pytest.mark.parametrize("variant", engine.VARIANTS.values(), ids=engine.VARIANTS)
@@ -35,13 +40,45 @@ def test_the_form_as_offered_starts_the_usual_game_at_the_largest_table(ada, var
     assert game.auto != variant.blind
 
 
-def test_playing_again_keeps_the_opponent_and_the_options(ada):
-    game = game_on(start(ada, "/play/muggins", seat2="house-random", target=61, pegs="True", clock="quick"))
+def test_playing_again_keeps_every_choice(ada):
+    choices = {"seat2": "house-random", "target": 61, "pegs": "True", "clock": "quick", "auto": "no"}
+    game = game_on(start(ada, "/play/muggins", **choices))
     assert (game.options["target"], game.options["pegs"], game.turn_seconds) == (61, True, 15)
     over = ada.post(f"/games/{game.public_id}/resign")
     assert "house-random wins by forfeit" in over.text
-    again = game_on(start(ada, next(link for link in over.values("href") if link.startswith("/play/"))))
+    again = game_on(start(ada, over.element("play-again")["href"]))
     assert (again.options, again.seating[1].name) == (game.options, "house-random")
+    assert (again.turn_seconds, again.auto) == (15, False)
+
+
+def test_playing_again_keeps_a_clock_that_the_form_does_not_usually_offer(ada):
+    clock = {"turn": 2.5, "bank": 604800, "strikes": 7}
+    game = create_game(ada.person, "block", ["ada", "house-random"], clock=clock)
+    over = ada.post(f"/games/{game.public_id}/resign")
+    assert game_on(start(ada, over.element("play-again")["href"])).asked_clock == clock
+
+
+@pytest.mark.parametrize("clock", ["0,0,1", "nan,1,1", "1,1,11", "1,1", "x,y,z"])
+@pytest.mark.any_database
+def test_a_link_cannot_bring_a_clock_that_is_out_of_range(ada, clock):
+    assert "Select a valid choice" in start(ada, f"/play/block?clock={clock}").text
+
+
+def test_another_size_of_table_keeps_the_choices_made_and_has_its_own_defaults(ada):
+    choices = {"seat2": "", "target": 61, "pegs": "True", "clock": "slow"}
+    resized = start(ada, "/play/muggins", players=3, **choices)
+    assert not Game.objects.exists()
+    game = game_on(start(ada, resized.response.redirect_chain[-1][0]))
+    assert [each.name for each in game.seating] == ["ada", "", "house-expert"]
+    assert game.options == engine.make_rules("muggins", 3, {"target": 61, "pegs": True}).options
+    assert game.turn_seconds == 600
+
+
+def test_a_form_that_is_sent_twice_starts_one_game(ada):
+    page = ada.get("/play/block")
+    fields = {field.name: field.value() for field in page.response.context["form"]}
+    games = {game_on(ada.submit(page, page.path, **fields)) for _ in range(2)}
+    assert games == {Game.objects.get()}
 
 
 @pytest.mark.parametrize(
@@ -58,15 +95,61 @@ def test_a_friend_takes_the_open_seat_by_its_link(ada, bob, stranger):
     game_id = game_on(waiting).public_id
     assert f"http://testserver/games/{game_id}" in waiting.text
     assert f"/sign-up?next=/games/{game_id}" in stranger.get(waiting.path).values("href")
+    for path in ("/", "/play", "/games", "/games?status=open", "/games?player=ada", "/players/ada"):
+        assert game_id not in bob.get(path).source + stranger.get(path).source
+    assert listed(ada.get("/play")) == listed(ada.get("/games")) == [game_id]
+    assert game_on(press(bob, bob.get(waiting.path), "join")).status == "playing"
+    assert listed(stranger.get("/games")) == [game_id]
+
+
+def test_a_seat_for_anyone_is_in_the_lobby_and_cannot_share_a_table_with_a_friends(ada, bob):
+    assert "could take your friend's seat" in start(ada, "/play/draw?players=3", seat2="", seat3="*").text
+    game_id = game_on(start(ada, "/play/draw", seat2="*")).public_id
     assert listed(bob.get("/play")) == [game_id]
-    assert game_on(bob.post(bob.get(waiting.path).element("join")["formaction"])).status == "playing"
+
+
+def test_no_list_shows_pairs_before_they_are_drawn(ada, bob):
+    players = ["ada", "house-random", "house-greedy", None]
+    create_game(ada.person, "partners", players)
+    assert "&" not in bob.get("/play").text.partition("Partners are drawn at the start")[0]
+    create_game(ada.person, "partners", players, {"teams": "fixed"})
+    assert "ada & house-greedy" in bob.get("/play").text
+
+
+@pytest.mark.parametrize(
+    ("button", "told"), [("call-off", "so it was not called off"), ("leave", "so you are still in it")]
+)
+def test_a_waiting_rooms_button_does_nothing_once_the_game_has_begun(ada, bob, button, told):
+    path = f"/games/{create_game(ada.person, 'draw', ['ada', None, None]).public_id}"
+    bob.post(f"{path}/join")
+    visitor = ada if button == "call-off" else bob
+    waiting = visitor.get(path)
+    Visitor.named("cy").post(f"{path}/join")
+    page = press(visitor, waiting, button)
+    assert told in page.text
+    assert game_on(page).seats_in_play == 3
+
+
+@pytest.mark.parametrize("named", [None, "bob"])
+def test_a_guest_who_leaves_puts_the_seat_back_as_it_was(ada, bob, named):
+    path = f"/games/{create_game(ada.person, 'draw', ['ada', named, None]).public_id}"
+    game = game_on(press(bob, bob.post(f"{path}/join"), "leave"))
+    assert (game.status, game.seating[1].name, game.seating[1].taken) == ("waiting", named or "", False)
+    assert "Only the one who made a game" in bob.post(f"{path}/call-off").text
+    assert "ada called it off." in press(ada, ada.get(path), "call-off").text
+
+
+def test_a_button_pressed_after_signing_out_leads_back_to_its_game(ada, bob, stranger):
+    game_id = seat("draw", ada, bob)
+    page = stranger.post(f"/games/{game_id}/resign")
+    assert page.response.redirect_chain == [(f"/sign-in?next=/games/{game_id}", 302)]
 
 
 def test_a_challenge_invites_that_player_who_may_decline(ada, bob):
     assert "/play/block?seat2=bob" in ada.get("/play?seat2=BOB").values("href")
     waiting = start(ada, "/play/block?seat2=bob")
     assert "invited" in bob.get("/").text
-    assert "never started" in bob.post(bob.get(waiting.path).element("decline")["formaction"]).text
+    assert "never started bob declined." in press(bob, bob.get(waiting.path), "decline").text
 
 
 def test_a_button_that_comes_too_late_says_so(ada, bob):

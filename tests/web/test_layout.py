@@ -76,6 +76,19 @@ def test_a_tile_stays_where_it_was_put(shape):
         assert {place for _, place in earlier.tiles} <= places
 
 
+def test_the_longest_cuban_line_fits_a_phone_however_its_arms_grow():
+    rng = random.Random(4)
+    for left in range(40):
+        line = [OTHER] * 29
+        for place in sorted(rng.sample(range(30), 10), reverse=True):
+            line.insert(place, DOUBLE)
+        arrangement = arrange(OTHER, {"left": line[:left], "right": line[left:]}, NARROW)
+        boxes = [place.box for _, place in arrangement.tiles]
+        assert all(min(overlap(a, b)) <= 0 for a, b in combinations(boxes, 2))
+        assert arrangement.table.width <= 18
+        assert arrangement.table.height <= 24
+
+
 def test_matador_doubles_lie_in_line():
     arrangement = arrange((0, 0), {"left": [(4, 4)], "right": [(3, 3)]}, WIDE, crosswise=False)
     assert [(place.centre, place.box.height) for _, place in arrangement.tiles] == [(0, 1), (-2, 1), (2, 1)]

@@ -1,5 +1,6 @@
 """What a game's page shows: live, and in a replay."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -57,7 +58,8 @@ def test_the_seat_to_move_is_offered_exactly_its_legal_moves_and_every_laid_tile
             for _, found in page.tags
             if "data-move" in found and "class" in found  # A tile that does not fit has no class.
         ]
-        assert sorted(offered) == sorted(map(str, engine.legal_moves(game.state)))
+        legal = [str(move) for move in engine.legal_moves(game.state)]
+        assert sorted(offered) == sorted(legal * (2 if legal == ["flip"] else 1))  # A button, and the tile.
         laid = sorted(names_of(engine.view(game.state, None).table.tiles))
         assert sorted(page.values("aria-label", "g")) == sorted(laid * 2)  # A wide and a narrow table.
         game = play_first_move(game_id)
@@ -70,6 +72,22 @@ def test_a_player_sees_their_own_tiles_by_name_and_the_backs_of_the_others(ada, 
         labels = visitor.get(f"/games/{game.public_id}").values("aria-label", "svg")
         assert set(labels) == names_of(own) | {"face-down tile"}
         assert len(labels) == 14
+
+
+@pytest.mark.any_database
+def test_a_flipped_tile_that_did_not_fit_stays_in_sight_until_that_seat_flips_again(house):
+    game_id, people = table_of("blind-hughie")
+    misfits = {}
+    while len(misfits) < 2:
+        game = play_first_move(game_id)
+        made = game.state.last_move
+        misfits.pop(made.seat, None)
+        if made.move is engine.FLIP and game.to_move != made.seat:
+            misfits[made.seat] = made.tile
+        source = people[0].get(f"/games/{game_id}").source
+        assert set(re.findall(r'class="misfit small"><svg[^>]+label="(.+?)"', source)) == names_of(
+            misfits.values()
+        )
 
 
 def test_a_spectator_is_shown_every_move_and_each_result_before_the_next_deal(stranger):

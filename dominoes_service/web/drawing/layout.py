@@ -32,7 +32,7 @@ class Canvas(NamedTuple):
     reach: float
 
 
-WIDE = Canvas(width=24, height=12, reach=10)
+WIDE = Canvas(width=24, height=9, reach=10)
 NARROW = Canvas(width=15, height=12, reach=6)
 
 

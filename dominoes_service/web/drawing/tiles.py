@@ -69,10 +69,10 @@ def table(
     )
     outlines = format_html_join(
         "",
-        '<g class="slot" data-end="{}" aria-hidden="true"><g transform="{}">{}</g>'
-        '<text transform="{}">{}</text></g>',
+        '<g class="slot" data-end="{}" aria-hidden="true">'
+        '<g class="whole"><g transform="{}">{}</g><text transform="{}">{}</text></g>{}</g>',
         (
-            (end, _at(place), _BODY, _at(Placement(place.centre, RIGHT)), end)
+            (end, _at(place), _BODY, _at(Placement(place.centre, RIGHT)), end, _halved_outline(place))
             for end, place in arrangement.next_places.items()
             if end in slots
         ),
@@ -83,6 +83,15 @@ def table(
         " ".join(f"{length * HALF:g}" for length in (box.left, box.top, box.width, box.height)),
         tiles,
         outlines,
+    )
+
+
+def _halved_outline(place: Placement) -> SafeString:
+    """A square for each way round that a tile may lie. The page's script labels them."""
+    return format_html_join(
+        "",
+        '<g data-way="{}" transform="{}"><rect x="-19" y="-19" width="38" height="38" rx="6"/><text/></g>',
+        ((way, _at(Placement(place.centre + (way - 0.5) * place.heading, RIGHT))) for way in (0, 1)),
     )
 
 

@@ -1,6 +1,7 @@
 from django import forms
 from django.db.models import QuerySet
 
+from accounts.models import Player
 from dominoes_kit import engine
 from dominoes_service.web.forms.comparison import NameField, name_and_version
 from dominoes_service.web.wording import variant_title
@@ -27,7 +28,7 @@ class GameFilter(forms.Form):
         if self.cleaned_data.get("opponent") and not self.cleaned_data.get("player"):
             self.add_error("player", "Say whose opponent.")
 
-    def games(self) -> QuerySet[Game]:
+    def games(self, viewer: Player | None) -> QuerySet[Game]:
         if not self.is_valid():
             return Game.objects.none()
         asked = {name: value or None for name, value in self.cleaned_data.items()}
@@ -44,6 +45,7 @@ class GameFilter(forms.Form):
             opponent=opponent,
             opponent_version=opponent_version,
             organiser=asked["ladder"] and Organiser(ladder=asked["ladder"]).label,
+            viewer=viewer,
         )
         if asked["before"]:
             games = games.filter(pk__lt=Game.objects.filter(public_id=asked["before"]).values("pk")[:1])

@@ -53,12 +53,23 @@ def ago(moment: datetime) -> str:
 
 @register.filter
 def sides(game: Game) -> list[tuple[str, int | None, bool]]:
-    """Each side's name and score, and whether it won."""
+    """Each side's name and score, and whether it won. Until partners are drawn, each seat's."""
+    if game.awaits_partners:
+        return [(wording.seat_name(game.seating, seat.number), None, False) for seat in game.seating]
     scores = game.state.scores if game.position else [None] * game.rules.sides
     return [
         (wording.side_name(game.seating, side), score, bool(game.result and game.result["ranks"][side] == 1))
         for side, score in enumerate(scores)
     ]
+
+
+@register.filter
+def footnote(game: Game) -> str:
+    """What a list must add to a game's sides and scores."""
+    if game.awaits_partners:
+        return "" if game.is_over else "Partners are drawn at the start"
+    causes = (seat for seat in game.seating if seat.caused_forfeit)
+    return "; ".join(wording.describe_forfeit(game.seating, seat) for seat in causes)
 
 
 @register.filter

@@ -3,23 +3,32 @@
 import re
 from typing import Any
 
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from dominoes_service.web import frames
 from dominoes_service.web.forms.new_game import query_for_rematch
 from dominoes_service.web.game_page import GamePage
+from dominoes_service.web.sequels import sequel_of
 from dominoes_service.web.views.errors import flashing_refusals
-from dominoes_service.web.views.visitors import account_of, person_of, signed_in_post, site_address
+from dominoes_service.web.views.visitors import person_of, site_address
 from games import actions
 from games.models import Game
 from games.organisers import Organiser
 from games.queries import get_game
 
-SEAT_ACTIONS = {"join": actions.join, "decline": actions.decline, "resign": actions.resign}
+SEAT_ACTIONS = {
+    "join": actions.join,
+    "leave": actions.leave,
+    "decline": actions.decline,
+    "call-off": actions.call_off,
+    "resign": actions.resign,
+}
 _MOMENT = re.compile(r"([1-9][0-9]{0,5})\.([0-9]{1,6})")
 
 
@@ -36,32 +45,42 @@ def fragment(request: HttpRequest, game_id: str) -> HttpResponse:
     return render(request, context["frame_template"], context)
 
 
-@signed_in_post
+@require_POST
 def act(request: HttpRequest, game_id: str, action: str) -> HttpResponse:
+    here = reverse("web:game", args=[game_id])
+    if (person := person_of(request)) is None:
+        return redirect_to_login(here)
     with flashing_refusals(request):
-        SEAT_ACTIONS[action](game_id, account_of(request).person)
-    return redirect("web:game", game_id)
+        SEAT_ACTIONS[action](game_id, person)
+    return redirect(here)
 
 
 def _context(request: HttpRequest, game: Game) -> dict[str, Any]:
     person = person_of(request)
     seat = game.seat_of(person.pk) if person else None
-    context = {"game": game, "own_seat": seat, "organiser": Organiser.of(game.organiser)}
+    is_maker = person is not None and game.was_made_by(person)
+    context = {
+        "game": game,
+        "own_seat": seat,
+        "organiser": Organiser.of(game.organiser),
+        "here": reverse("web:game", args=[game.public_id]),
+        "site_address": site_address(request),
+        "rematch": query_for_rematch(game) if game.is_over and (seat or is_maker) else "",
+    }
     if not game.position:
         return context | {
             "frame_template": "web/game/waiting.html",
-            "site_address": site_address(request),
-            "seats_taken": sum(other.taken for other in game.seating),
             "has_open_seat": any(other.player_id is None for other in game.seating),
-            "is_maker": person and person.owner_id == game.creator_id,
+            "is_maker": is_maker,
         }
     frame = _frame_asked_for(request, game, seat.number if seat else None)
+    shown = GamePage(game, frame)
     return context | {
         "frame_template": "web/game/frame.html",
         "frame": frame,
         "view": frame.view,
-        "page": GamePage(game, frame),
-        "rematch": query_for_rematch(game) if seat else "",
+        "page": shown,
+        "sequel": sequel_of(game, person) if person and shown.is_final else None,
     }
 
 

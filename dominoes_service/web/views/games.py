@@ -23,7 +23,7 @@ OPEN_GAMES_SHOWN = 8
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     form = GameFilter(request.GET)
-    games = with_seats(form.games()[: PAGE_SIZE + 1])
+    games = with_seats(form.games(person_of(request))[: PAGE_SIZE + 1])
     older = games[PAGE_SIZE - 1].public_id if len(games) > PAGE_SIZE else None
     return render(request, "web/games.html", {"form": form, "games": games[:PAGE_SIZE], "older": older})
 
@@ -50,10 +50,13 @@ def new_game(request: HttpRequest, name: str) -> HttpResponse:
     sizes = {str(size): size for size in variant.players}
     size = sizes.get(request.GET.get("players", ""), variant.players[0])
     form = NewGameForm(account_of(request), variant, size, request.POST or None, request.GET.dict())
+    if "players" in request.POST:
+        query = {**form.choices_made, "players": request.POST["players"]}
+        return redirect(reverse("web:new-game", args=[variant.name], query=query))
     if form.is_valid():
         with form.showing_refusals():
             return _from_the_start(form.start())
-    context = {"form": form, "variant": variant, "size": size}
+    context = {"form": form, "variant": variant, "size": size, "rules": engine.make_rules(variant.name, size)}
     return render(request, "web/new_game.html", context, status=form.status)
 
 
@@ -67,7 +70,8 @@ def own_games(request: HttpRequest) -> list[Game]:
     person = person_of(request)
     if person is None:
         return []
-    return with_seats(list_games().filter(seats__player=person, seats__ended_at=None)[:PAGE_SIZE])
+    live = list_games(viewer=person).filter(seats__player=person, seats__ended_at=None)
+    return with_seats(live[:PAGE_SIZE])
 
 
 def _from_the_start(game: Game) -> HttpResponse:

@@ -3,16 +3,21 @@
 export class Refusal extends Error {
   constructor(problem, response) {
     super(problem.detail);
+    this.code = problem.code;
     this.retryAfter = Number(response.headers.get("Retry-After"));
   }
 }
 
-export async function api(path, body) {
-  const response = await fetch(`/api/v1${path}`, body && {
+// From the cookie, because one written into the page is void after the next sign-in.
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+
+export async function api(path, body, signal) {
+  const post = body && {
     method: "POST",
-    headers: { "Content-Type": "application/json", "X-CSRFToken": document.body.dataset.csrf },
+    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
     body: JSON.stringify(body),
-  });
+  };
+  const response = await fetch(`/api/v1${path}`, { ...post, signal });
   const reply = await response.json();
   if (!response.ok) throw new Refusal(reply, response);
   return reply;

@@ -1,52 +1,86 @@
 // Choosing a move. The server lists the legal ones in the page, and explains any that it refuses.
-import { Refusal, api } from "./api.js";
+import { Refusal, api, sleep } from "./api.js";
+import { stopWaiting } from "./polling.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
+const DOUBLE_CLICK_SECONDS = 0.4;
 const frame = () => document.getElementById("frame");
 const choices = () => [...frame().querySelectorAll(".choices:not([hidden]) [data-move]")];
+const choicesAt = (end) => choices().filter((choice) => choice.dataset.end === end);
+const chosenTile = () => frame().querySelector("[data-tile][aria-expanded=true]")?.dataset.tile;
+const refusal = () => document.getElementById("refusal");
 
-export const chosenTile = () => frame().querySelector("[data-tile][aria-expanded=true]")?.dataset.tile;
+// The turn for which a move is on its way, and whether it left so lately that a click may be its second half.
+let sentTurn = null;
+let justSent = false;
+
+function markSending() {
+  frame().classList.toggle("sending", justSent || sentTurn === frame().dataset.turn);
+}
+
+// Carries the player's half-made choice over a `redraw` of the same position.
+export function keepingChoice(isSame, redraw) {
+  const [tile, reason] = [chosenTile(), refusal()?.textContent];
+  redraw();
+  markSending();
+  if (!isSame || !refusal()) return;
+  offerEnds(tile);
+  refusal().textContent = reason;
+}
 
 // Opens the choice of ends for `tile`, and closes any other.
-export function offerEnds(tile) {
+function offerEnds(tile) {
   for (const button of frame().querySelectorAll("[data-tile]")) {
     const open = button.dataset.tile === tile;
     button.setAttribute("aria-expanded", open);
     document.getElementById(button.getAttribute("aria-controls")).hidden = !open;
   }
-  const ends = choices().map((choice) => choice.dataset.end);
   for (const slot of frame().querySelectorAll(".slot")) {
-    slot.classList.toggle("offered", ends.includes(slot.dataset.end));
+    const ways = choicesAt(slot.dataset.end);
+    slot.classList.toggle("offered", ways.length > 0);
+    // A tile that fits either way round gets half of the outline for each, with the number that it leaves.
+    slot.classList.toggle("split", ways.length > 1);
+    slot.querySelectorAll("[data-way] text").forEach((label, way) => (label.textContent = ways[way]?.dataset.leaves));
   }
 }
 
 async function send(move) {
-  const shown = frame();
-  if (shown.classList.contains("sending")) return;
-  shown.classList.add("sending");
+  const { game, turn } = frame().dataset;
+  [sentTurn, justSent] = [turn, true];
+  markSending();
+  sleep(DOUBLE_CLICK_SECONDS).then(() => {
+    justSent = false;
+    markSending();
+  });
   try {
-    await api(`/games/${shown.dataset.game}/moves`, { turn: Number(shown.dataset.turn), move });
+    await api(`/games/${game}/moves`, { turn: Number(turn), move });
   } catch (error) {
-    shown.classList.remove("sending");
-    document.getElementById("refusal").textContent =
-      error instanceof Refusal ? error.message.replaceAll("`", "") : "The server did not answer. Try that move again.";
+    [sentTurn, justSent] = [null, false];
+    markSending();
+    if (refusal()) refusal().textContent = explained(error);
   }
+  // Only a long poll hears of the move at once, and none hears that the session has ended.
+  stopWaiting();
 }
 
-document.addEventListener("click", ({ target }) => {
+function explained(error) {
+  if (!(error instanceof Refusal)) return "The server did not answer. Try that move again.";
+  if (error.code === "unauthenticated") return "You are signed out, so that move was not made.";
+  return error.message.replaceAll("`", "");
+}
+
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const control = target.closest("[data-move], [data-tile], .slot");
-  if (!control || !("yourTurn" in frame().dataset)) return;
+  if (!control || clicks > 1 || !frame().matches("[data-your-turn]:not(.sending)")) return;
   const { move, tile, end } = control.dataset;
-  document.getElementById("refusal").textContent = "";
+  refusal().textContent = "";
   if (move) {
     send(move);
   } else if (tile) {
     offerEnds(tile === chosenTile() ? null : tile);
     choices()[0]?.focus({ preventScroll: true });
   } else {
-    const [first, second] = choices().filter((choice) => choice.dataset.end === end);
-    if (second) first.focus();
-    else send(first.dataset.move);
+    send(choicesAt(end)[target.closest("[data-way]")?.dataset.way ?? 0].dataset.move);
   }
 });
 
@@ -63,6 +97,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key in ARROWS) {
     event.preventDefault();
     focusNext(ARROWS[event.key]);
+  } else if (event.key === "Enter" && event.repeat) {
+    event.preventDefault(); // A held key would go on drawing.
   } else if (event.key === "Escape" && tile) {
     offerEnds(null);
     document.getElementById(`tile-${tile}`).focus();
