@@ -1,5 +1,6 @@
 """The oldest versions that each pyproject.toml allows. This downloads them, so only CI asks, by name."""
 
+import re
 import subprocess
 import sys
 import tomllib
@@ -16,13 +17,6 @@ from tests.support.service import Service, outside_environment
 pytestmark = pytest.mark.timeout(900)
 
 UV = Path(sys.executable).with_name("uv")
-EVERY_HELP = """
-import typer.main, typer.testing
-from dominoes_kit.cli import app
-for command in ["", *typer.main.get_command(app).commands]:
-    done = typer.testing.CliRunner().invoke(app, [*command.split(), "--help"], catch_exceptions=False)
-    assert done.exit_code == 0 and "Usage" in done.output, done.output
-"""
 
 
 def run(folder, *command):
@@ -47,7 +41,11 @@ def install_at_floors(project, folder):
 def test_the_kit_works_at_its_floors(tmp_path):
     programs = install_at_floors(ROOT / "kit", tmp_path)
 
-    run(tmp_path, programs / "python", "-c", EVERY_HELP)
+    listed = run(tmp_path, programs / "dominoes", "--help").partition("Commands:")[2]
+    commands = re.findall(r"^  (\w+)", listed, re.MULTILINE)
+    assert "arena" in commands
+    for command in commands:
+        assert "Usage" in run(tmp_path, programs / "dominoes", command, "--help")
     assert "greedy" in run(tmp_path, programs / "dominoes", "arena", "greedy", "random", "--games", "4")
 
 
