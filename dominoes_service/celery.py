@@ -15,6 +15,7 @@ from celery.schedules import schedule
 from django.conf import settings
 from django.db import close_old_connections
 
+from dominoes_service import environment
 from games.notify import enqueue_or_run
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ def _configuration() -> dict[str, Any]:
         "socket_timeout": 2,
     }
     return {
-        "broker_url": settings.REDIS_URL or "memory://localhost",
+        "broker_url": environment.broker_url(settings.REDIS_URL) or "memory://localhost",
         "broker_transport": None if settings.REDIS_URL else "dominoes_service.running.broker:Transport",
         # Left to itself, Celery would not check the certificate of a rediss:// server.
         "broker_use_ssl": settings.REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},

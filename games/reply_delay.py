@@ -10,8 +10,9 @@ from collections import defaultdict, deque
 
 from dominoes_kit import engine
 
-# What a search is taken to cost until a variant has had twenty.
-FIRST_GUESS_SECONDS = 0.2
+# No reply is quicker until a variant has had enough searches to go by.
+FIRST_GUESS_SECONDS = 0.25
+ENOUGH_SEARCHES = 20
 # For reading the game and storing the decision.
 MARGIN_SECONDS = 0.02
 LONGEST_SECONDS = 3.0
@@ -27,15 +28,15 @@ class ReplyDelay:
     """One process's memory of its searches: their CPU time by variant, and how much longer they lasted."""
 
     def __init__(self) -> None:
-        self._costs: defaultdict[str, deque[float]] = defaultdict(
-            lambda: deque([FIRST_GUESS_SECONDS], maxlen=100)
-        )
+        self._costs: defaultdict[str, deque[float]] = defaultdict(lambda: deque([0.0], maxlen=100))
         self._slowdowns = deque([1.0] * 8, maxlen=8)
 
     def draw(self, variant: str) -> float:
         costs = sorted(self._costs[variant])
-        # The worst but one: the worst may have been a process starting, or a stall.
-        usual = costs[int(QUANTILE * len(costs))] * sorted(self._slowdowns)[-2] + MARGIN_SECONDS
+        # Not the worst two, which may have been a process starting, or a stall.
+        usual = costs[int(QUANTILE * len(costs))] * sorted(self._slowdowns)[-3] + MARGIN_SECONDS
+        if len(costs) < ENOUGH_SEARCHES:
+            usual = max(usual, FIRST_GUESS_SECONDS)
         return min(LONGEST_SECONDS, usual * (1 + _luck.expovariate(1 / MEAN_EXTRA)))
 
     def note_search(self, variant: str, cpu_seconds: float, seconds: float) -> None:

@@ -50,8 +50,9 @@ class Shares:
 
 
 class Allowance:
-    """So many steps a second. Those of the last half second may be taken at once."""
+    """So many steps a second, within a share of the time. A little may be saved up, and taken at once."""
 
+    SHARE_OF_TIME = 0.25
     BURST_SECONDS = 0.5
 
     def __init__(self, rate: float) -> None:
@@ -60,5 +61,6 @@ class Allowance:
     def has_room(self, now: float) -> bool:
         return self._spent_until <= now
 
-    def spend(self, now: float) -> None:
-        self._spent_until = max(self._spent_until, now - self.BURST_SECONDS) + 1 / self._rate
+    def spend(self, seconds: float, now: float) -> None:
+        cost = max(1 / self._rate, seconds / self.SHARE_OF_TIME)
+        self._spent_until = max(self._spent_until, now - self.BURST_SECONDS) + cost

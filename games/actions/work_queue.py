@@ -29,7 +29,7 @@ Step = Callable[[str, int], bool]
 
 class WorkQueue:
     """Games of house bots alone never pause by themselves. So in each process, all of them together get
-    `unattended_rate` steps a second."""
+    an `Allowance` of `unattended_rate` steps a second."""
 
     def __init__(
         self,
@@ -58,11 +58,13 @@ class WorkQueue:
                 return False
             party = self._shares.choose(parties)
             public_id, turn = backlog[party].pop(0)
-            if not self._try_step(public_id, turn):
+            has_acted = self._try_step(public_id, turn)
+            seconds = time.monotonic() - began
+            self._shares.charge(party, seconds, began)
+            if not has_acted:
                 passed_over.add(public_id)
             elif not party.is_attended:
-                self._unattended.spend(began)
-            self._shares.charge(party, time.monotonic() - began, began)
+                self._unattended.spend(seconds, began)
         return True
 
     def _ready(self, backlog: Backlog) -> list[Party]:

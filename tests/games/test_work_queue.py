@@ -45,13 +45,14 @@ def test_organised_games_go_first_and_leave_friendly_ones_a_turn_in_four():
     assert (served(costs, 3), served(costs, 400)[ladder]) == ({ladder: 3}, 300)
 
 
-def test_an_allowance_is_not_saved_up_beyond_its_burst():
+@pytest.mark.parametrize(("seconds", "at_once", "in_all"), [(0.001, 3, 42), (0.25, 1, 11)])
+def test_an_allowance_bounds_both_steps_and_time_and_is_not_saved_up(seconds, at_once, in_all):
     allowance, steps = Allowance(rate=4), Counter()
     for tenth in range(1000, 1100):
         while allowance.has_room(tenth / 10):
-            allowance.spend(tenth / 10)
+            allowance.spend(seconds, tenth / 10)
             steps[tenth] += 1
-    assert (steps[1000], steps.total()) == (3, 42)
+    assert (steps[1000], steps.total()) == (at_once, in_all)
 
 
 def test_a_dead_bot_is_struck_without_waiting_for_another_accounts_many(ada, bob, new_bot):
@@ -98,7 +99,12 @@ def test_games_of_house_bots_alone_prompt_no_worker_and_get_only_their_allowance
     assert (len(steps), prompts, queue.count_ready()) == (1, [], 1)
 
 
-def test_a_game_that_fails_is_put_off_and_the_others_go_on(ada, caplog):
+@pytest.fixture
+def unpaced(monkeypatch):
+    monkeypatch.setattr(Allowance, "has_room", lambda *_: True)
+
+
+def test_a_game_that_fails_is_put_off_and_the_others_go_on(ada, caplog, unpaced):
     broken, sound = (actions.create_game(ada.player, "block", HOUSE_ONLY, {"max_hands": 1}) for _ in range(2))
     Game.objects.filter(pk=broken.pk).update(position="not a position")
     WorkQueue(quick_backlog, house.make_quick_moves, 60).run()
@@ -108,7 +114,7 @@ def test_a_game_that_fails_is_put_off_and_the_others_go_on(ada, caplog):
 
 @pytest.mark.postgres
 @pytest.mark.django_db(transaction=True)
-def test_locked_games_hold_up_no_worker_nor_their_accounts_other_games(ada):
+def test_locked_games_hold_up_no_worker_nor_their_accounts_other_games(ada, unpaced):
     make = partial(actions.create_game, ada.player, "block", HOUSE_ONLY, {"max_hands": 1})
     *locked, free = (make().public_id for _ in range(backlog.MOST_FOR_A_PARTY + 2))
     with locked_games(*locked):
