@@ -30,11 +30,12 @@ def errors():
 @pytest.fixture
 def new_page(browser, service, errors):
     def opened(viewport=DESKTOP):
-        page = browser.new_page(base_url=service.url, viewport=viewport)
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        return page
+        """In a browser of its own. `page.context.new_page()` is another tab of it."""
+        context = browser.new_context(base_url=service.url, viewport=viewport)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        context.on("weberror", lambda failure: errors.append(str(failure.error)))
+        return context.new_page()
 
     yield opened
     for context in browser.contexts:

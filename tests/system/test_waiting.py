@@ -63,6 +63,16 @@ def test_a_move_wakes_the_opponent_and_the_spectators(running, park):
     assert (watch.result(PATIENCE)["turn"], watch.result()["view"]["hand"]) == (1, None)
 
 
+def test_a_seat_that_is_taken_or_forfeits_out_of_turn_wakes_those_who_watch(service, park):
+    maker, *guests = (service.bot() for _ in range(3))
+    body = {"variant": "muggins", "players": [maker.name, None, None], "clock": SLOW}
+    path = f"/games/{maker.call('POST', '/games', body)['id']}"
+    for guest, action in ((guests[0], "join"), (guests[1], "join"), (guests[1], "resign")):
+        watch = park(maker.call, "GET", path, wait=WAIT)
+        game = guest.call("POST", f"{path}/{action}")
+        assert (watch.result(PATIENCE)["seats"], game["turn"]) == (game["seats"], 0)
+
+
 def test_a_timeout_in_a_worker_wakes_the_opponent(running):
     owner = running.account()
     bots = [running.bot(owner=owner) for _ in range(2)]

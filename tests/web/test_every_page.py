@@ -129,7 +129,8 @@ def test_a_session_moves_through_the_api_only_with_the_pages_token(ada, bob):
     page = ada.get(f"/games/{game_id}")
     request = (f"/api/v1/games/{game_id}/moves", {"move": page.values("data-move")[0]}, "application/json")
     assert ada.client.post(*request).status_code == 403
-    assert ada.client.post(*request, headers={"X-CSRFToken": page.values("data-csrf")[0]}).status_code == 200
+    token = page.response.cookies["csrftoken"].value
+    assert ada.client.post(*request, headers={"X-CSRFToken": token}).status_code == 200
 
 
 @pytest.mark.parametrize(

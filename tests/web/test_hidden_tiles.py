@@ -15,7 +15,7 @@ from tests.support.api import make_person
 from tests.support.playing import play_first_move
 from tests.web.visiting import Visitor, seat
 
-CSRF_TOKEN = re.compile(r'(data-csrf|name="csrfmiddlewaretoken" value)="\w+"')
+CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 OTHER_SEED = bytes(32)
 
 
