@@ -6,10 +6,11 @@ totals are kept of other games, so those are counted among a contender's latest 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import groupby, permutations
+from operator import itemgetter, or_
+from typing import NamedTuple, cast
 
 from django.db.models import F, Q, QuerySet, Sum
 
@@ -17,11 +18,13 @@ from accounts.models import Player
 from dominoes_kit.arena._statistics import Estimate, SetScores
 from dominoes_kit.ratings.comparisons import Outcome
 from games.models import Game, Seat
-from games.queries import list_games
+from games.organisers import Organiser
+from games.queries import games_by_id
 from ladders.models import Ladder, Rating, Total
 from ladders.queries.players import BOTH_WAYS, ratings_by_version, seated_on
 
 LATEST_GAMES = 2000
+GAMES_SHOWN = 10
 
 
 class Contender(NamedTuple):
@@ -72,6 +75,25 @@ class Results:
         return Estimate(*(100 * share for share in scores.win_rate()))
 
 
+_ONE_GAME = {Outcome.WIN: Results(wins=1), Outcome.TIE: Results(ties=1), Outcome.LOSS: Results(losses=1)}
+
+
+@dataclass
+class _Meetings:
+    """With one rival."""
+
+    by_variant: dict[str, Results] = field(default_factory=dict)
+    latest_games: set[int] = field(default_factory=set)
+
+    def add(self, variant: str, results: Results) -> None:
+        if results.games:
+            self.by_variant[variant] = self.by_variant.get(variant, Results()) + results
+
+    @property
+    def flipped(self) -> "_Meetings":
+        return _Meetings({name: found.flipped for name, found in self.by_variant.items()}, self.latest_games)
+
+
 class AgainstHouse(NamedTuple):
     variant: str
     bot: Player
@@ -82,7 +104,7 @@ class Comparison(NamedTuple):
     """`meetings` is by variant, as the first contender fared. `cut_short` has those with older games."""
 
     meetings: dict[str, Results]
-    games: QuerySet[Game]
+    games: list[Game]
     ratings: dict[Ladder, list[Rating | None]]
     against_house: list[AgainstHouse]
     cut_short: list[Contender]
@@ -95,29 +117,19 @@ class Comparison(NamedTuple):
 def compare(first: Contender, second: Contender) -> Comparison:
     house = Player.objects.filter(kind=Player.Kind.HOUSE).exclude(pk__in=[first.player.pk, second.player.pk])
     bots = [Contender(bot) for bot in house]
-    firsts, seconds = _results(first, [second, *bots]), _results(second, [first, *bots])
+    firsts, seconds = _record(first, [second, *bots]), _record(second, [first, *bots])
     cut_short = [each for each in (first, second) if each.seats[LATEST_GAMES:].exists()]
     # If either's latest games are all its games, they include every meeting.
-    if cut_short == [first]:
-        counted, meetings = second, {name: found.flipped for name, found in seconds[first.player.pk].items()}
-    else:
-        counted, meetings = first, firsts[second.player.pk]
-    games = list_games(
-        status=Game.Status.FINISHED,
-        player=first.player.name,
-        version=first.version,
-        opponent=second.player.name,
-        opponent_version=second.version,
-    )
+    direct = seconds[first.player.pk].flipped if cut_short == [first] else firsts[second.player.pk]
     against_house = [
-        AgainstHouse(variant, bot, (results, seconds[bot.pk][variant]))
+        AgainstHouse(variant, bot, (results, seconds[bot.pk].by_variant[variant]))
         for bot, _ in bots
-        for variant, results in firsts[bot.pk].items()
-        if variant in seconds[bot.pk]
+        for variant, results in firsts[bot.pk].by_variant.items()
+        if variant in seconds[bot.pk].by_variant
     ]
     return Comparison(
-        dict(sorted(meetings.items(), key=lambda item: (-item[1].games, item[0]))),
-        games.filter(pk__in=_latest_games(counted)),
+        dict(sorted(direct.by_variant.items(), key=lambda item: (-item[1].games, item[0]))),
+        games_by_id(sorted(direct.latest_games)[-GAMES_SHOWN:])[::-1],
         _ratings([first, second]),
         sorted(against_house, key=lambda row: (row.variant, row.bot.name)),
         cut_short,
@@ -129,10 +141,6 @@ def versions_of(player: Player) -> list[str]:
     played = Contender(player).seats.values_list("version", flat=True)[:LATEST_GAMES]
     rated = ratings_by_version(player).reverse().values_list("version", flat=True)
     return list(dict.fromkeys([player.version, *played, *rated]))
-
-
-def _latest_games(contender: Contender) -> QuerySet[Seat, Any]:
-    return contender.seats.values("game")[:LATEST_GAMES]
 
 
 def _ratings(contenders: Sequence[Contender]) -> dict[Ladder, list[Rating | None]]:
@@ -148,14 +156,18 @@ def _ratings(contenders: Sequence[Contender]) -> dict[Ladder, list[Rating | None
     return {ladder: [found.get(ladder) for found in by_ladder] for ladder in ladders}
 
 
-def _results(own: Contender, rivals: Iterable[Contender]) -> defaultdict[int, dict[str, Results]]:
-    """By the rival's player id, and then by variant."""
-    others = Q(*(rival.rows for rival in rivals if rival.player != own.player), Q(pk=None), _connector=Q.OR)
-    found: defaultdict[int, dict[str, Results]] = defaultdict(dict)
-    for rival, variant, results in (*_rated(own, others), *_unrated(own, others)):
-        if results.games:
-            found[rival][variant] = found[rival].get(variant, Results()) + results
-    return found
+def _record(own: Contender, rivals: Iterable[Contender]) -> defaultdict[int, _Meetings]:
+    """By the rival's player id."""
+    others = reduce(or_, (rival.rows for rival in rivals if rival.player != own.player), Q(pk__in=[]))
+    record: defaultdict[int, _Meetings] = defaultdict(_Meetings)
+    for rival, variant, results in _rated(own, others):
+        record[rival].add(variant, results)
+    for rival, (game, variant, organiser), outcome in _latest_outcomes(own, others):
+        record[rival].latest_games.add(game)
+        # A ladder's game is in its totals, or else counts for nobody.
+        if not Organiser.of(organiser).ladder:
+            record[rival].add(variant, _ONE_GAME[outcome])
+    return record
 
 
 def _rated(own: Contender, others: Q) -> Iterator[tuple[int, str, Results]]:
@@ -171,18 +183,14 @@ def _rated(own: Contender, others: Q) -> Iterator[tuple[int, str, Results]]:
                 yield *rivals[rival], Results(wins, ties, losses, rated=wins + ties + losses)
 
 
-def _unrated(own: Contender, others: Q) -> Iterator[tuple[int, str, Results]]:
-    """Of friendly and tournament games. A ladder's game that is not in its totals counts for nobody."""
-    seats = Seat.objects.filter(
-        own.rows | others, game__in=_latest_games(own), rank__isnull=False, game__ladder_game=None
-    )
-    rows = seats.order_by("game").values_list("game", "game__variant", "player", "side", "rank")
-    for (_, variant), group in groupby(rows, itemgetter(0, 1)):
-        sides = {row[2:] for row in group}
-        for player, side, rank in sides:
-            for rival, rival_side, rival_rank in sides:
-                if player == own.player.pk != rival and side != rival_side:
-                    yield rival, variant, _ONE_GAME[Outcome.between(rank, rival_rank)]
-
-
-_ONE_GAME = {Outcome.WIN: Results(wins=1), Outcome.TIE: Results(ties=1), Outcome.LOSS: Results(losses=1)}
+def _latest_outcomes(own: Contender, others: Q) -> Iterator[tuple[int, tuple[int, str, str], Outcome]]:
+    """Of each meeting in its latest games: the rival, the game's id, variant and organiser, the outcome."""
+    latest = own.seats.values("game")[:LATEST_GAMES]
+    seats = Seat.objects.filter(own.rows | others, game__in=latest, rank__isnull=False).order_by("game")
+    rows = seats.values_list("game", "game__variant", "game__organiser", "player", "side", "rank")
+    ranked = cast(Iterable[tuple[int, str, str, int, int, int]], rows)
+    for game, group in groupby(ranked, itemgetter(0, 1, 2)):
+        sides = {row[3:] for row in group}
+        for (player, side, rank), (rival, rival_side, rival_rank) in permutations(sides, 2):
+            if player == own.player.pk != rival and side != rival_side:
+                yield rival, game, Outcome.between(rank, rival_rank)

@@ -42,7 +42,7 @@ def _listed(ladder: Ladder) -> QuerySet[Rating]:
         player__banned=False,
         player__retired=False,
     )
-    return listed.exclude(player__owner__is_active=False).annotate(merit=_MERIT)
+    return listed.exclude(player__owner__is_active=False).annotate(merit=_MERIT)  # type: ignore[no-redef]
 
 
 def top(ladder: Ladder, count: int) -> list[Rating]:

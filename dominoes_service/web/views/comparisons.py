@@ -9,10 +9,8 @@ from accounts.models import Player
 from accounts.queries import bots_of
 from dominoes_service.web.forms.comparison import ComparisonForm, written
 from games.models import Game
-from games.queries import with_seats
 from ladders.queries.comparing import LATEST_GAMES, Contender, compare, versions_of
 
-GAMES_SHOWN = 10
 VERSIONS_OFFERED = 12
 
 
@@ -31,6 +29,10 @@ def page(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "form": form,
         "names": names,
+        "labels": {
+            field: f"{name}(unnamed)" if chosen[field].version == "" else name
+            for field, name in names.items()
+        },
         "sides": [(form[field], _versions(field, chosen.get(field), names)) for field in form.fields],
     }
     if len(chosen) == 2:
@@ -39,7 +41,7 @@ def page(request: HttpRequest) -> HttpResponse:
         context |= {
             "comparison": comparison,
             "contenders": list(chosen.values()),
-            "games": with_seats(comparison.games[:GAMES_SHOWN]),
+            "games": comparison.games,
             "all_games": reverse("web:games", query=query),
             "latest_games": LATEST_GAMES,
         }
