@@ -9,7 +9,7 @@ from accounts.models import ApiKey, Player, User
 from dominoes_base.admin import ReadOnly
 
 
-class PasswordResetForm(AdminPasswordChangeForm):
+class PasswordResetForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
     user: User
     revoke = forms.ChoiceField(choices=actions.REVOKING_CHOICES, required=False, label="Keys")
 

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 from django.views import defaults
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.renderers import TemplateHTMLRenderer
 
@@ -19,6 +20,8 @@ urlpatterns = [
     path("api/v1/", include("dominoes_service.api.urls")),
     re_path(r"^api(?:/|$)", problems.no_such_route),
     re_path(r"^docs/?$", _docs, name="docs"),
+    # The site's own form offers to revoke keys.
+    path("admin/password_change/", RedirectView.as_view(pattern_name="web:password")),
     path("admin/", admin.site.urls),
     path("", include("dominoes_service.web.urls")),
 ]

@@ -1,9 +1,14 @@
 """Voids and bans, and the ratings that follow them."""
 
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from accounts.actions import set_banned
-from accounts.models import User
+from accounts.models import Player, User
 from ladders import tasks
 from ladders.actions import settling
 from tests.ladders.climbing import beat, column, enter, match_with_house, rate, resign, seat, standings
@@ -97,6 +102,15 @@ def test_a_bot_is_banned_until_its_own_ban_and_its_owners_are_both_lifted(
     assert banned() == still_banned
     admin.call("DELETE", f"/players/{still_banned[-1]}/ban")
     assert banned() == []
+
+
+def test_bans_from_before_they_were_told_apart_last_until_they_are_lifted(admin, bots):
+    Player.objects.filter(name__in=["ada", "bob", "bob-owner"]).update(banned=True)
+    migration = import_module("accounts.migrations.0002_own_bans_and_sent_forms")
+    migration.find_own_bans(apps, SimpleNamespace(connection=connection))
+    for owner in ("ada-owner", "bob-owner"):
+        admin.call("DELETE", f"/players/{owner}/ban")
+    assert [player.name for player in Player.objects.filter(banned=True)] == ["ada"]
 
 
 def test_a_closed_accounts_bots_leave_the_ladders_and_their_games_still_count(admin, bots):

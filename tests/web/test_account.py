@@ -173,3 +173,10 @@ def test_a_new_password_says_how_many_keys_still_work(ada):
     make_bot("robo", ada.person)
     page = ada.post("/account/password", old_password=PASSWORD, new_password="another long password")
     assert "Keys that still work: 0 of your account's, and 1 of your bots'" in page.text
+
+
+@pytest.mark.any_database
+def test_an_admin_changes_their_own_password_on_the_sites_form(house):
+    admin = Visitor(make_person("root", is_staff=True))
+    (link,) = (href for href in admin.get("/admin/").values("href") if "password" in href)
+    assert admin.get(link).path == "/account/password"

@@ -23,4 +23,4 @@ def and_back(request: HttpRequest, door: str) -> str:
 def kit_installation(request: HttpRequest) -> str:
     """By its address, because a public index could answer to its name. Many systems' pip needs the venv."""
     wheel = request.build_absolute_uri(reverse("web:kit", args=[kit_wheel.file_name()]))
-    return f"python3 -m venv .venv && . .venv/bin/activate\npip install {wheel}"
+    return f"python3 -m venv .venv\n. .venv/bin/activate\npip install {wheel}"

@@ -1,3 +1,5 @@
+from itertools import islice
+
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -25,12 +27,13 @@ def page(request: HttpRequest) -> HttpResponse:
     games = list(list_games(status=Game.Status.PLAYING)[:TABLES])
     games += list_games(status=Game.Status.FINISHED)[: TABLES - len(games)]
     played_on = list_ladders().filter(Exists(Rating.objects.filter(ladder=OuterRef("pk"), games__gt=0)))
+    leading = ((ladder, leaders) for ladder in busiest_first(played_on) if (leaders := top(ladder, LEADERS)))
     context = {
         "picture": example("muggins"),
         "variant_count": len(engine.VARIANTS),
         "own_games": own_games(request),
         "tables": [(game, engine.view(game.state, None)) for game in with_seats(games)],
-        "ladders": [(ladder, top(ladder, LEADERS)) for ladder in busiest_first(played_on)[:LADDERS]],
+        "ladders": list(islice(leading, LADDERS)),
         "tournaments": list_tournaments().filter(finished_at=None).order_by("-status", "-id")[:TOURNAMENTS],
         "site_address": site_address(request),
     }
