@@ -6,7 +6,9 @@ and if there is nothing yet asks to be parked. The gate then holds back the repl
 """
 
 import asyncio
+import math
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,6 +21,7 @@ from accounts import limits
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from games import service_clock
+from games.notify import is_player_topic
 
 STATE = "dominoes.request_state"
 
@@ -64,6 +67,7 @@ class ParkedPolls:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.is_closing = False
         self.count = 0
+        self.turn_played_at = -math.inf  # When a player was last woken, in any process.
         self._loop = loop
         self._lock = threading.Lock()
         self._by_topic: defaultdict[str, set[RequestState]] = defaultdict(set)
@@ -123,6 +127,8 @@ class ParkedPolls:
                     self._with_several.discard(state.caller)
 
     def wake(self, topics: Collection[str]) -> None:
+        if any(map(is_player_topic, topics)):
+            self.turn_played_at = time.monotonic()
         with self._lock:
             states = [state for topic in topics for state in self._by_topic.get(topic, ())]
         if states:

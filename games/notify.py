@@ -35,6 +35,10 @@ def player_topic(player_id: int) -> str:
     return f"player:{player_id}"
 
 
+def is_player_topic(topic: str) -> bool:
+    return topic.startswith("player:")
+
+
 def game_topic(public_id: str) -> str:
     return f"game:{public_id}"
 

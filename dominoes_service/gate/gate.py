@@ -66,7 +66,7 @@ class Gate:
         loop = asyncio.get_running_loop()
         self._polls = ParkedPolls(loop)
         self._heartbeat = heartbeat = await asyncio.to_thread(Heartbeat, self._polls)
-        self._rounds, self._pages = Rounds(self._django, heartbeat), PagePool(heartbeat)
+        self._rounds, self._pages = Rounds(self._django, heartbeat), PagePool(heartbeat, self._polls)
         await asyncio.to_thread(heartbeat.start, loop)
         WakeSubscriber(self._polls, heartbeat).start()
         heartbeat.repeat("seekers", self._each_second, 1.0)
@@ -82,6 +82,8 @@ class Gate:
         path = exchange.scope["path"]
         if path == "/livez":
             return probes.OK
+        if path == "/readyz":
+            return probes.refuse(probes.NOT_WRITING) if self._heartbeat.is_stuck else probes.OK
         if not exchange.scope["query_string"].isascii():
             raise Refusal("invalid", "Percent-encode the query.")
         await exchange.read_body(API_BODY_LIMIT if path.startswith(API_ROOT) else PAGE_BODY_LIMIT)
@@ -152,8 +154,6 @@ class Gate:
                 await self._rounds.run(caller, exchange)
         finally:
             detector.end(exchange)
-        if state.memo and (state.memo.game or state.memo.results):
-            self._pages.make_way_for_play()
 
     async def _stream(self, exchange: Exchange, reply: Reply, send: Send) -> None:
         """A chunk at a time, so that a slow reader holds no thread."""

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import close_old_connections, connection
 
 from accounts.queries import key_holders
@@ -20,7 +21,7 @@ from dominoes_service.gate.proxy import ProxyWatch
 from dominoes_service.parking import ParkedPolls
 from games import notify, service_clock
 from games.actions.lost_time import Beater, record_losses
-from games.timekeeping import LONGEST_HANG, SHORTEST_STALL, Loss, StallDetector
+from games.timekeeping import LONGEST_HANG, LONGEST_STALL, SHORTEST_STALL, Loss, StallDetector
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,10 @@ class Heartbeat:
     @property
     def trouble(self) -> Trouble | None:
         return self._trouble if self.beat_at < self._trouble_at + TROUBLE_LASTS_SECONDS else None
+
+    @property
+    def is_stuck(self) -> bool:
+        return time.monotonic() - self.beat_at > LONGEST_STALL.total_seconds()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
         """The first beat is made before any request is taken, so that an outage is written down first."""
@@ -110,7 +115,8 @@ class Heartbeat:
         loop.call_later(TICK_SECONDS, self._tick, loop)
 
     def _beat(self) -> None:
-        if self._proxy.has_been_down():
+        # A proxy stops sending requests to a process that is stuck, so for its callers that was an outage.
+        if self._proxy.has_been_down() or (self.is_stuck and (settings.PUBLIC_URL or settings.PROXY_ADDRESS)):
             self.detector.go_down(service_clock.now())
         with self.watching(unseen_for=BEAT_SECONDS):  # A stall may have begun just after the last beat.
             service_clock.keep_in_step()

@@ -1,7 +1,6 @@
 """What load balancers and Prometheus ask. They come by address, so they skip the host and TLS checks."""
 
 import secrets
-import time
 
 from django.conf import settings
 from django.db import Error
@@ -14,7 +13,6 @@ from dominoes_service.api import problems
 from dominoes_service.gate.heartbeat import Heartbeat
 from dominoes_service.gate.http import Exchange, Reply
 from games.queries.sweeps import sweep_states
-from games.timekeeping import LONGEST_STALL
 
 OK = Reply(200, [("Content-Type", "application/json")], b'{"status":"ok"}')
 
@@ -22,9 +20,12 @@ NOT_WRITING = Trouble("not_writing", "The service's heartbeat is not being writt
 
 
 def readiness(exchange: Exchange, heartbeat: Heartbeat) -> Reply:
-    if trouble := _find_trouble(heartbeat):
-        return Reply.of(problems.respond(Refusal.unavailable(trouble.sentence, cause=trouble.name)))
-    return OK
+    trouble = _find_trouble(heartbeat)
+    return refuse(trouble) if trouble else OK
+
+
+def refuse(trouble: Trouble) -> Reply:
+    return Reply.of(problems.respond(Refusal.unavailable(trouble.sentence, cause=trouble.name)))
 
 
 def exposition(exchange: Exchange, heartbeat: Heartbeat) -> Reply:
@@ -39,7 +40,7 @@ def exposition(exchange: Exchange, heartbeat: Heartbeat) -> Reply:
 def _find_trouble(heartbeat: Heartbeat) -> Trouble | None:
     if heartbeat.trouble:
         return heartbeat.trouble
-    if time.monotonic() - heartbeat.beat_at > LONGEST_STALL.total_seconds():
+    if heartbeat.is_stuck:
         return NOT_WRITING
     try:
         stopped = [name for name, state in sweep_states().items() if state.has_stopped]

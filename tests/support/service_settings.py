@@ -24,3 +24,6 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *PASSWORD_H
 if "init_command" in DATABASES["default"]["OPTIONS"]:
     # A killed process loses nothing by this. Only a power cut would.
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+# A test loads pages far faster than a person does.
+PAGES_SHARE = 100
