@@ -12,12 +12,15 @@ from games.organisers import Organiser
 from games.queries.clocks import Clocks
 
 
-def game_document(game: Game, player_id: int | None, clocks: Clocks | None = None) -> Document:
+def game_document(
+    game: Game, player_id: int | None, clocks: Clocks | None = None, hints: bool = False
+) -> Document:
     seat = game.seat_of(player_id)
     return game_json(
         _summary(game, clocks or Clocks([game])),
         game.state if game.started_at else None,
         seat.number if seat else None,
+        hints=hints,
     )
 
 
@@ -41,11 +44,17 @@ def hand_documents(games: Sequence[Game], first: int, last: int) -> Iterator[lis
         turn__lt=max(ends.get((game.pk, last), game.turn) for game in games),
     ).order_by("game", "turn")
     moves = defaultdict(list)
-    for game_id, number, *made in found.values_list("game", "hand_number", *engine.MadeMove._fields):
+    notes: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for game_id, number, note, *made in found.values_list(
+        "game", "hand_number", "note", *engine.MadeMove._fields
+    ):
         moves[game_id, number].append(read_made_move(*made))
+        if note:
+            notes[game_id][made[0]] = note
     for game in games:
+        shown = notes[game.pk] if game.is_over else {}
         yield [
-            _hand(game, number, hands.get((game.pk, number)), moves[game.pk, number])
+            _hand(game, number, hands.get((game.pk, number)), moves[game.pk, number], shown)
             for number in range(first, min(last, hands_dealt(game)) + 1)
         ]
 
@@ -94,11 +103,13 @@ def _summary(game: Game, clocks: Clocks) -> GameSummary:
     )
 
 
-def _hand(game: Game, number: int, ended: Hand | None, moves: list[engine.MadeMove]) -> Document:
+def _hand(
+    game: Game, number: int, ended: Hand | None, moves: list[engine.MadeMove], notes: dict[int, str]
+) -> Document:
     if number == game.state.hand_number and game.result is None:
         ended = None
     deal = ended.deal if ended else None
     if deal is None and game.is_over:  # An abort cut this hand short, and has made the seed public.
         deal = engine.deal_to_json(game.rules, bytes.fromhex(game.seed), number)
     made = [made for made in moves if made.turn < game.turn]
-    return hand_json(number, deal, made, ended.result if ended else None)
+    return hand_json(number, deal, made, ended.result if ended else None, notes)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from accounts.models import MAX_VERSION_LENGTH, Player, User
 from dominoes_kit import engine
+from dominoes_kit.documents import LONGEST_NOTE
 from games import timekeeping
 from games.clocks import BANK_RANGE, STRIKES_RANGE, TURN_RANGE
 
@@ -262,7 +263,7 @@ class Hand(models.Model):
 
 
 class Move(models.Model):
-    """The key allows one move a turn. A drawn `tile` is secret until its hand is over."""
+    """One a turn. A drawn `tile` is secret until its hand is over, and a `note` until its game is."""
 
     class By(models.TextChoices):
         PLAYER = "player"
@@ -279,6 +280,7 @@ class Move(models.Model):
     tile = models.CharField(max_length=5, blank=True)
     points = models.PositiveSmallIntegerField()
     by = models.CharField(max_length=7, choices=By)
+    note = models.CharField(max_length=LONGEST_NOTE, blank=True, default="", db_default="")
     made_at = models.DateTimeField()
 
     class Meta:

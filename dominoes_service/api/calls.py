@@ -31,6 +31,7 @@ from games.models import Game
 from games.queries import games_by_id, inbox
 from games.queries.clocks import Clocks
 from games.timekeeping import SHORTEST_STALL, Loss
+from tournaments.queries import entered_events
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Poll(NamedTuple):
     waiter: str
     wait: float
     skip: Collection[tuple[str, int]]
+    hints: bool
 
 
 @dataclass(eq=False, slots=True)
@@ -152,20 +154,23 @@ def _reply(calls: Sequence[Call]) -> None:
     games = {game.pk: game for game in games_by_id({pk for due in ready.values() for pk in due})}
     turns = {call: _still_due(call.player_id, [games[pk] for pk in due]) for call, due in ready.items()}
     finished = inbox.recently_finished([call.player_id for call in ready], now)
+    events = entered_events([call.player_id for call in ready])
     record_losses([loss for call, due_games in turns.items() if (loss := _late_delivery(call, due_games))])
     clocks = Clocks([*games.values(), *(call.game for call in calls if call.game)])
     answers: dict[Call, Document] = {
         call: game_document(call.game, call.player_id, clocks) for call in calls if call.game
     }
     for call, due_games in turns.items():
-        summary = summaries[call.player_id]
+        summary, hints = summaries[call.player_id], bool(call.poll and call.poll.hints)
         answers[call] = {
             "turns": [
-                game_document(g, call.player_id, clocks) for g in sorted(due_games, key=clocks.deadline)
+                game_document(g, call.player_id, clocks, hints)
+                for g in sorted(due_games, key=clocks.deadline)
             ],
             "playing": summary.playing,
             "invitations": summary.invitations,
             "finished": finished[call.player_id],
+            "events": events[call.player_id],
             **({} if call.results is None else {"results": call.results}),
         }
     mark_news_told([seat for call in ready for seat in summaries[call.player_id].seats_with_news])

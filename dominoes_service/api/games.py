@@ -114,6 +114,7 @@ class Watch(Serializer):
         Game.Status.values, required=False, help_text="The status last seen: any other ends the wait."
     )
     wait = WaitField()
+    hints = replies.HintsField()
 
 
 def _game(request: Request, game: Game, status: int = 200) -> Response:
@@ -155,7 +156,7 @@ class OneGame(APIView):
         is_unchanged = not game.is_over and game.turn <= after and [game.status, game.seats_in_play] == seen
         if is_unchanged and state.park(query["wait"], waiter(request)):
             return HttpResponse(status=204)  # Never sent.
-        return _game(request, game)
+        return Response(game_document(game, caller_id(request), hints=query["hints"]))
 
 
 class Record(APIView):

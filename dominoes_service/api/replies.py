@@ -15,6 +15,7 @@ from rest_framework.serializers import (
 
 from dominoes_service.api.validation import Serializer
 from games import models
+from tournaments.models import Tournament
 
 
 def _texts(**kwargs: Any) -> ListField:
@@ -23,6 +24,11 @@ def _texts(**kwargs: Any) -> ListField:
 
 def _numbers(**kwargs: Any) -> ListField:
     return ListField(child=IntegerField(), **kwargs)
+
+
+class HintsField(BooleanField):
+    def __init__(self) -> None:
+        super().__init__(default=False, help_text="Add `unseen`, `lacks` and `points` to each `view`.")
 
 
 class Variant(Serializer):
@@ -69,6 +75,7 @@ class MadeMove(Serializer):
     tile = CharField(allow_null=True, help_text="The tile flipped or, for those who may know it, drawn.")
     points = IntegerField()
     by = ChoiceField(models.Move.By.values)
+    note = CharField(required=False, help_text="In the record of a game that is over, if the move had one.")
 
 
 class Table(Serializer):
@@ -105,6 +112,11 @@ class View(Serializer):
     legal_moves = _texts(help_text="Empty unless it is the caller's turn.")
     last_hand = HandResult(allow_null=True)
     moves = MadeMove(many=True)
+    unseen = _texts(required=False, help_text="With `hints`: the tiles that the caller has not seen.")
+    lacks = ListField(
+        child=_texts(), required=False, help_text="With `hints`: by seat, tiles that it is known not to hold."
+    )
+    points = _numbers(required=False, help_text="With `hints`: what each of `legal_moves` would score.")
 
 
 class Outline(Serializer):
@@ -164,11 +176,18 @@ class FinishedGame(Serializer):
     result = Result()
 
 
+class EnteredTournament(Serializer):
+    slug = CharField()
+    status = ChoiceField(Tournament.Status.values)
+    starts_at = DateTimeField(allow_null=True)
+
+
 class Inbox(Serializer):
     turns = Game(many=True, help_text="Where it is the caller's turn, least time left first.")
     playing = _texts()
     invitations = _texts()
     finished = FinishedGame(many=True, help_text="Of the last five minutes, newest first, 100 at most.")
+    events = EnteredTournament(many=True, help_text="The caller's tournaments that have not ended.")
 
 
 class MoveOutcome(Serializer):

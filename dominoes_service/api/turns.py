@@ -11,9 +11,11 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from dominoes_base.refusals import Refusal
+from dominoes_kit.documents import LONGEST_NOTE
 from dominoes_service.api import problems, replies
 from dominoes_service.api.auth import caller
 from dominoes_service.api.calls import Call, Poll, hand_over, result_of
+from dominoes_service.api.replies import HintsField
 from dominoes_service.api.validation import Serializer, read, read_body, read_query
 from dominoes_service.api.waiting import WaitField, listen, waiter
 from dominoes_service.parking import state_of
@@ -34,6 +36,13 @@ class OneMove(Serializer):
         required=False, allow_null=True, min_value=0, max_value=LAST_TURN, help_text="Left out: the current."
     )
     move = serializers.CharField(max_length=100)
+    note = serializers.CharField(
+        max_length=LONGEST_NOTE,
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text="Nobody sees it until the game is over. Then the record and the replay have it.",
+    )
 
 
 class BatchedMove(OneMove):
@@ -62,6 +71,7 @@ class SkipField(serializers.Field[Any, Any, Any, Any]):
 class Polling(Serializer):
     wait = WaitField()
     skip = SkipField(required=False, help_text="Turns, as `<game>:<turn>`, that you are thinking about.")
+    hints = HintsField()
     seeking = serializers.BooleanField(default=True, help_text="Count as being there for ladder games.")
 
 
@@ -78,7 +88,7 @@ class Moves(APIView):
         except APIException:
             require_seat(get_game(id), player_id)  # `forbidden` comes before `invalid`.
             raise
-        attempt = Attempt(id, sent.get("turn"), sent["move"])
+        attempt = Attempt(id, sent.get("turn"), sent["move"], sent.get("note") or "")
         return hand_over(Call(state_of(request.META), player_id, attempts={0: attempt}))
 
 
@@ -109,17 +119,21 @@ def _inbox_call(request: Request, asked: dict[str, Any]) -> Call:
         state.seek(player_id)
     if asked["wait"]:
         listen(request, player_topic(player_id))
-    return Call(state, player_id, Poll(waiter(request), asked["wait"], asked.get("skip", ())))
+    return Call(state, player_id, Poll(waiter(request), asked["wait"], asked.get("skip", ()), asked["hints"]))
 
 
 def _attempt(move: Any) -> Attempt | Refusal:
     match move:  # What a program sends needs no tidying, which would be a tenth of a batch's cost.
         case {"game": str(game), "turn": int(turn), "move": str(text)} if (
-            game.isalnum() and _PLAIN_MOVE.fullmatch(text) and type(turn) is int and 0 <= turn <= LAST_TURN
+            "note" not in move
+            and game.isalnum()
+            and _PLAIN_MOVE.fullmatch(text)
+            and type(turn) is int
+            and 0 <= turn <= LAST_TURN
         ):
             return Attempt(game, turn, text)
     try:
         sent = read(BatchedMove, move)
     except serializers.ValidationError as error:
         return problems.invalid(error)
-    return Attempt(sent["game"], sent.get("turn"), sent["move"])
+    return Attempt(sent["game"], sent.get("turn"), sent["move"], sent.get("note") or "")

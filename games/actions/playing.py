@@ -20,6 +20,7 @@ class Attempt(NamedTuple):
     game: str
     turn: int | None
     move: str
+    note: str = ""
 
 
 class Played(NamedTuple):
@@ -106,7 +107,7 @@ class _Judge:
         if bank < seat.bank:
             seat.bank = bank
             txn.touch(game, seat)
-        txn.move(game, move, Move.By.PLAYER, sent=str(written))
+        txn.move(game, move, Move.By.PLAYER, sent=str(written), note=attempt.note)
         txn.hand_over(game)
         return Played(game, turn)
 

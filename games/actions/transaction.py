@@ -66,7 +66,7 @@ class GameTransaction:
         game.state = engine.new_game(game.rules, bytes.fromhex(game.seed))
         self.hand_over(game)
 
-    def move(self, game: Game, move: engine.Move, by: str, sent: str = "") -> None:
+    def move(self, game: Game, move: engine.Move, by: str, sent: str = "", note: str = "") -> None:
         before = game.state
         after = engine.play(before, move, by)
         made = after.last_move
@@ -81,6 +81,7 @@ class GameTransaction:
             tile="" if made.tile is None else str(made.tile),
             points=made.points,
             by=by,
+            note=note,
             made_at=self.now,
         )
         self._advance(game, after)

@@ -26,7 +26,7 @@ def at_the_start_of_hand(number, duel):
 @pytest.mark.parametrize("hand", [1, 12])
 def test_a_move_and_an_inbox_cost_the_same_however_long_the_game(ada, bob, hand):
     duel = at_the_start_of_hand(hand, Duel(ada, bob, options=LONG))
-    assert statements(duel.mover, "GET", "/turns") == 5
+    assert statements(duel.mover, "GET", "/turns") == 6
     assert statements(duel.mover, "POST", duel.moves, duel.next_move()) == 3 + writes()
 
 
@@ -37,4 +37,4 @@ def test_a_batch_and_a_page_cost_the_same_however_many_games(ada, bob, games):
         if duel.mover is bob:
             duel.step()
     assert statements(ada, "GET", "/games") == 4
-    assert statements(ada, "POST", "/turns", {"moves": [duel.next_move() for duel in duels]}) == 4 + writes()
+    assert statements(ada, "POST", "/turns", {"moves": [duel.next_move() for duel in duels]}) == 5 + writes()
