@@ -14,8 +14,10 @@ from collections import Counter
 
 from scipy.stats import binomtest
 
+from dominoes_kit._players.naming import read_bot
 from dominoes_kit.arena import Report
-from dominoes_kit.arena._sets import Plan, SetPlayer
+from dominoes_kit.arena._plan import Plan, Set
+from dominoes_kit.arena._sets import SetPlayer
 from dominoes_kit.arena._statistics import ERROR_RATE
 from dominoes_kit.cli._arena import GAMES, SPRT_ELO
 from dominoes_kit.engine import make_rules
@@ -26,11 +28,11 @@ RULES = make_rules("block", 2, {"max_hands": 1})
 
 def verdicts_of(seed: int) -> tuple[str, str]:
     """What `dominoes arena --seed` would say without and with `--sprt`. Both begin with the same sets."""
-    plan = Plan(RULES, ("random", "random"), seed, keeps_records=False)
-    player, fixed, sequential = SetPlayer(plan), Report(plan, None), Report(plan, SPRT_ELO)
+    plan = Plan((read_bot("random"),) * 2, seed)
+    player, fixed, sequential = SetPlayer(plan), Report(RULES, plan, None), Report(RULES, plan, SPRT_ELO)
     numbers = itertools.count()
     while fixed.games < GAMES or sequential.verdict == "undecided":
-        played = player.play(next(numbers))
+        ((_, played),) = player.play([Set(RULES, (0, 1), next(numbers))])
         if fixed.games < GAMES:
             fixed._add(played)
         if sequential.verdict == "undecided":

@@ -1,11 +1,16 @@
 """A game that is played offline, in the terms of the service's documents."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, pairwise
+from random import Random
 
 from dominoes_kit import engine
-from dominoes_kit.documents import Document, GameSummary, SeatSummary, hand_json, record_json
-from dominoes_kit.engine import State
+from dominoes_kit._players.interface import Question
+from dominoes_kit.documents import Document, GameSummary, SeatSummary, game_json, hand_json, record_json
+from dominoes_kit.engine import State, View
+
+STRIKES = 3
 
 # An offline record leaves out what only the service knows, such as times, so a seeded run repeats its bytes.
 _SERVICE_FIELDS = (
@@ -13,6 +18,39 @@ _SERVICE_FIELDS = (
     *("created_at", "started_at", "finished_at"),
 )
 _SEAT_FIELDS = ("player", "side", "forfeited")
+_serials = count()
+
+
+class OfflineTurn(Question):
+    """The decision of the seat to move in `state`, which its owner moves on through one game."""
+
+    def __init__(self, game_id: str, names: Sequence[str], state: State, seconds: float) -> None:
+        assert state.seed is not None
+        self.id, self.names, self.state, self.seconds = game_id, names, state, seconds
+        self.strikes = [0] * len(names)
+        self.serial = next(_serials)
+        # From what a record has, so that a replay has the same luck. Hashed, it tells nothing of the deal.
+        self._luck = int.from_bytes(
+            hashlib.sha256(state.seed + game_id.encode(errors="replace")).digest()[:7]
+        )
+
+    @property
+    def luck(self) -> int:
+        return self._luck + self.state.turn
+
+    def generator(self) -> Random:
+        return Random(self.state.turn)
+
+    def view(self) -> View:
+        return engine.view(self.state, self.state.to_move, self.seconds)
+
+    def game(self) -> Document:
+        summary = offline_summary(self.id, self.names, self.state)
+        summary.clock = {"turn": self.seconds, "bank": 0.0, "strikes": STRIKES}
+        summary.time_left = self.seconds
+        for seat, strikes in zip(summary.seats, self.strikes, strict=True):
+            seat.strikes = strikes
+        return game_json(summary, self.state, self.state.to_move)
 
 
 def offline_summary(game_id: str, seated: Sequence[str], state: State) -> GameSummary:
@@ -35,19 +73,26 @@ def offline_summary(game_id: str, seated: Sequence[str], state: State) -> GameSu
     )
 
 
-def offline_record(game_id: str, seated: Sequence[str], states: Sequence[State]) -> Document:
-    """`states` are the first position and the one after each move."""
-    record = record_json(offline_summary(game_id, seated, states[-1]), [], list(_hands(states)))
+def offline_record(
+    game_id: str,
+    seated: Sequence[str],
+    states: Sequence[State],
+    forfeits: Sequence[Document] = (),
+    notes: Mapping[int, str] | None = None,
+) -> Document:
+    """`states` are the first position, and the one after each move and each forfeit."""
+    summary = offline_summary(game_id, seated, states[-1])
+    record = record_json(summary, list(forfeits), list(_hands(states, notes)))
     record["seats"] = [{name: seat[name] for name in _SEAT_FIELDS} for seat in record["seats"]]
     return {name: value for name, value in record.items() if name not in _SERVICE_FIELDS}
 
 
-def _hands(states: Sequence[State]) -> Iterator[Document]:
+def _hands(states: Sequence[State], notes: Mapping[int, str] | None) -> Iterator[Document]:
     for before, after in pairwise(states):
         if after.result or after.hand_number != before.hand_number:
             assert after.seed is not None
-            assert after.last_move is not None
             assert after.last_hand is not None
             deal = engine.deal_to_json(after.rules, after.seed, before.hand_number)
             result = engine.hand_result_to_json(after.last_hand)
-            yield hand_json(before.hand_number, deal, (*before.moves, after.last_move), result)
+            moves = after.moves if after.result else filter(None, (*before.moves, after.last_move))
+            yield hand_json(before.hand_number, deal, moves, result, notes)

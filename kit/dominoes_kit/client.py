@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 import httpx
 
-from dominoes_kit.engine import View, make_rules, view_from_json
+from dominoes_kit.documents import view_in
+from dominoes_kit.engine import View
 from dominoes_kit.errors import KitError
 
 __all__ = ["Backoff", "Client", "Json", "Refused", "Unavailable", "view_of"]
@@ -161,13 +162,7 @@ class Client:
 
 def view_of(game: Json) -> View:
     """The `view` of a game from the API, as the object that `choose` is given."""
-    return view_from_json(
-        game["view"],
-        make_rules(game["variant"], len(game["seats"]), game["options"]),
-        turn=game["turn"],
-        time_left=game["time_left"],
-        forfeited=[seat["side"] for seat in game["seats"] if seat["forfeited"]],
-    )
+    return view_in(game)
 
 
 def route(*segments: str) -> str:

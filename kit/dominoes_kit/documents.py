@@ -75,6 +75,17 @@ def game_json(
     return game.to_json(view=shown)
 
 
+def view_in(game: Document) -> engine.View:
+    """The reverse of `game_json`."""
+    return engine.view_from_json(
+        game["view"],
+        engine.make_rules(game["variant"], len(game["seats"]), game["options"]),
+        turn=game["turn"],
+        time_left=game["time_left"],
+        forfeited=[seat["side"] for seat in game["seats"] if seat["forfeited"]],
+    )
+
+
 def hints_json(view: engine.View) -> Document:
     """What the kit works out for a Python bot. It is given only the view, so it can tell nothing more."""
     return {

@@ -1,16 +1,12 @@
 import json
-import os
-import signal
-import subprocess
 from pathlib import Path
-from subprocess import PIPE
 
 import pytest
 
+from dominoes_kit.arena import run_arena
+from dominoes_kit.engine import make_rules
 from dominoes_kit.records import read_records
-from tests.kit.authors import terminal_environment
-from tests.kit.offline import set_player
-from tests.support.servers import family_of, is_alive, kill_family, wait_until
+from tests.kit.offline import played_sets
 
 FICKLE_BOT = """
 import random
@@ -35,7 +31,7 @@ def test_a_seed_repeats_a_run_on_any_number_of_cores(dominoes):
 
     report, records = run(7, jobs=1)
     assert (report["games"], report["faults"], len(records.splitlines())) == (24, [0, 0], 24)
-    assert run(7, jobs=3) == (report, records)
+    assert run(7, jobs="2 --capacity 1") == (report, records)
     assert run(8, jobs=1)[1] != records
 
 
@@ -49,11 +45,11 @@ def test_a_seed_repeats_a_run_on_any_number_of_cores(dominoes):
     ],
 )
 def test_a_set_plays_one_deal_from_every_side(variant, players, bots, seatings):
-    player = set_player(*bots.split(), variant=variant, players=players, max_hands=1)
-    records = player.play(0).records
+    first, second = played_sets(*bots.split(), sets=2, variant=variant, players=players, max_hands=1)
+    records = first.records
     assert ["".join(seat["player"][0] for seat in record["seats"]) for record in records] == seatings
     assert len({record["seed"] for record in records}) == 1
-    assert player.play(1).records[0]["seed"] != records[0]["seed"]
+    assert second.records[0]["seed"] != records[0]["seed"]
 
 
 def test_the_report_counts_the_games_that_were_played(dominoes):
@@ -86,28 +82,6 @@ def test_a_bot_that_raises_is_reported_once_and_the_run_goes_on(dominoes):
     assert f"made at random instead: {report['faults'][0]}" in outcome.err
 
 
-def test_a_bot_that_kills_its_process_does_not_hang_the_run(dominoes):
-    Path("fatal.py").write_text("import os\ndef choose(view):\n    os._exit(3)\n")
-    assert "ended the process" in dominoes("arena", "fatal.py", "greedy", "--seed", 1, "--jobs", 1).complaint
-
-
-def test_ctrl_c_prints_the_report_so_far_and_leaves_no_worker(tmp_path, nowhere):
-    words = "dominoes arena greedy random --games 1000000 --seed 1 --jobs 2 --json --save games"
-    saved = tmp_path / "games"
-    environment = terminal_environment(tmp_path, nowhere)
-    run = subprocess.Popen(words.split(), cwd=tmp_path, env=environment, stdout=PIPE, process_group=0)
-    try:
-        wait_until(lambda: saved.exists() and saved.read_text().count("\n") > 4)
-        family = family_of(run.pid)
-        os.killpg(run.pid, signal.SIGINT)
-        report = json.loads(run.communicate(timeout=60)[0])
-    finally:
-        kill_family(run)
-    assert run.returncode == 130
-    assert 0 < report["games"] < 1000000
-    wait_until(lambda: not any(map(is_alive, family)))
-
-
 def test_a_run_that_cannot_start_leaves_saved_records_alone(dominoes):
     Path("games").write_text("precious")
     assert (
@@ -126,6 +100,8 @@ def test_a_run_that_cannot_start_leaves_saved_records_alone(dominoes):
         ("-o pegs", "pegs does not apply to draw"),
         ("-o =3", "has no name"),
         ("--games 0", "above zero"),
+        ("--clock 0", "above zero"),
+        ("--save missing/games", "a folder that exists"),
         ("--sprt-elo nan", "above zero"),
         ("--save mybot.py", "would overwrite mybot.py"),
         ("random --variant partner-block", "cannot seat 3"),
@@ -133,3 +109,9 @@ def test_a_run_that_cannot_start_leaves_saved_records_alone(dominoes):
 )
 def test_an_impossible_run_gets_one_line(dominoes, words, cause):
     assert cause in dominoes("arena", "greedy", "random", *words.split()).complaint
+
+
+def test_a_report_prints_as_the_command_does():
+    report = run_arena(make_rules("block", 2), ["greedy", "expert:budget=1"], games=2, seed=1, jobs=1)
+    assert str(report).startswith("greedy against expert:budget=1 at block, 2 players\nGames     2 in 1 set")
+    assert f"{report.wins} won" in repr(report)

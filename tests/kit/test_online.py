@@ -5,10 +5,7 @@ import os
 import secrets
 import stat
 import subprocess
-import sys
-from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -23,10 +20,11 @@ from tests.kit.authors import ONE_HAND, games_reported, terminal_environment
 from tests.support.service import PASSWORD
 
 WATCHING_BOT = """
-import notebook
+from dataclasses import replace
 
 def choose(view):
-    notebook.seen.append(view)
+    with open("seen", "a") as seen:
+        seen.write(f"{view.variant} {replace(view, time_left=None)!r}\\n")
     return view.legal_moves[0]
 """
 
@@ -140,8 +138,6 @@ def test_a_site_that_is_not_the_service_gets_one_line(online, service):
 def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online, monkeypatch, service):
     bot = service.bot(capacity=len(VARIANTS))
     Path("watcher.py").write_text(WATCHING_BOT)
-    seen = []
-    monkeypatch.setitem(sys.modules, "notebook", SimpleNamespace(seen=seen))
     monkeypatch.setenv("DOMINOES_KEY", bot.key)
     # One run plays them all: it makes the last game, and resumes the others.
     *others, last = VARIANTS.values()
@@ -152,12 +148,13 @@ def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online,
     words = f"--variant {last.name} --players {last.players[-1]} -o max_hands=1 --clock 200"
     outcome = online("run", "watcher.py", "--against", "house-random", *words.split())
     assert (outcome.code, outcome.err) == (0, "")
-    seen.sort(key=lambda view: list(VARIANTS).index(view.variant))
+    seen = [line.split(" ", 1) for line in Path("seen").read_text().splitlines()]
+    seen.sort(key=lambda line: list(VARIANTS).index(line[0]))
     Path("games.ndjson").write_bytes(bot.get("/games/export", params={"player": bot.name}).content)
     outcome = online("verify", "games.ndjson")
     assert (outcome.err, outcome.out.count("is verified")) == ("", len(VARIANTS))
-    assert [replace(view, time_left=None) for view in seen] == [
-        engine.view(step.before, step.made.seat)
+    assert [view for _, view in seen] == [
+        repr(engine.view(step.before, step.made.seat))
         for record in read_records("games.ndjson")
         for step in steps(record)
         if step.made.by == "player" and record["seats"][step.made.seat]["player"] == bot.name

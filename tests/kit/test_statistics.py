@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dominoes_kit.arena._statistics import SetScores, elo_difference, expected_score
-from tests.kit.offline import set_player
+from tests.kit.offline import played_sets
 
 RUNS = 3000
 
@@ -13,8 +13,8 @@ RUNS = 3000
 @pytest.fixture(scope="session")
 def self_play():
     """Scores of real sets between two copies of one bot."""
-    player = set_player("random", "random", variant="block", records=False, max_hands=1)
-    return [sum(player.play(number).outcomes) / 2 for number in range(800)]
+    sets = played_sets("random", "random", sets=800, variant="block", keeps_records=False, max_hands=1)
+    return [sum(map(sum, played.outcomes)) / 2 for played in sets]
 
 
 @pytest.fixture(scope="session")

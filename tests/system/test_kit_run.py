@@ -10,13 +10,11 @@ from tests.support.servers import kill_family
 from tests.support.service import Service
 
 SLOW_ONCE_BOT = """
-import itertools
+from pathlib import Path
 import held
 
-calls = itertools.count()
-
 def choose(view):
-    return view.legal_moves[0] if next(calls) else held.choose(view)
+    return view.legal_moves[0] if Path("asked").exists() else held.choose(view)
 """
 FAULTY_BOT = """
 import itertools
@@ -63,7 +61,7 @@ def test_one_slow_decision_holds_up_no_other_game(desk, service):
 def test_a_bot_that_raises_or_plays_illegally_is_shown_why_and_plays_on(desk, service):
     bot = service.bot()
     (desk.folder / "faulty.py").write_text(FAULTY_BOT)
-    run = desk.run(bot, f"faulty.py --against house-greedy --games 3 {ONE_HAND}").finish()
+    run = desk.run(bot, f"faulty.py --against house-greedy --capacity 1 --games 3 {ONE_HAND}").finish()
     assert_played_out(bot, run, 3)
     for shown in (
         'faulty.py", line 7',

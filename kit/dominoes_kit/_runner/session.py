@@ -21,7 +21,7 @@ class Session:
         self,
         client: Client,
         tracker: GameTracker,
-        decide: Callable[[Json], str],
+        decide: Callable[[Json], Json],
         sources: Sequence[GameSource],
         say: Callable[[str], None],
     ) -> None:

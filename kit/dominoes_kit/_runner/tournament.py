@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from dominoes_kit._formatting import format_columns
 from dominoes_kit._runner.sources import GameSource
 from dominoes_kit._runner.tracker import GameTracker
 from dominoes_kit.client import Client, Json, route
@@ -85,5 +86,4 @@ def _stage(event: Json, entrant: Json) -> str:
 def _table(standings: list[Json], tie_breaks: Sequence[str]) -> str:
     columns = ["rank", "player", "points", *tie_breaks]
     rows = [columns, *([str(row[column]) for column in columns] for row in standings)]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return format_columns(rows)

@@ -20,7 +20,7 @@ class TurnLoop:
     """
 
     def __init__(
-        self, client: Client, decide: Callable[[Json], str], say: Callable[[str], None], *, seeking: bool
+        self, client: Client, decide: Callable[[Json], Json], say: Callable[[str], None], *, seeking: bool
     ) -> None:
         self.received: SimpleQueue[Json | Exception] = SimpleQueue()
         self.seeking = seeking
@@ -131,5 +131,5 @@ class TurnLoop:
         move = self._decide(game)
         with self._changed:
             self._thinking -= 1
-            self._ready.append({"game": game["id"], "turn": game["turn"], "move": move})
+            self._ready.append({"game": game["id"], "turn": game["turn"], **move})
             self._changed.notify_all()

@@ -1,13 +1,15 @@
 import math
-import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
-from dominoes_kit._bot import Chooser
+from dominoes_kit._players.choosing import Chooser
+from dominoes_kit._players.interface import DEFAULT_CLOCK
+from dominoes_kit._players.naming import read_bot
+from dominoes_kit._players.program import MOST_SAMPLES
+from dominoes_kit.arena._plan import DEFAULT_CAPACITY, Plan, Set
 from dominoes_kit.arena._report import Report
-from dominoes_kit.arena._sets import Plan
-from dominoes_kit.arena._workers import play_sets
+from dominoes_kit.arena._workers import Watch, play_sets
 from dominoes_kit.engine import Rules
 from dominoes_kit.errors import KitError
 
@@ -22,29 +24,66 @@ def run_arena(
     sprt: float | None = None,
     on_set: Callable[[Report], None] | None = None,
     on_record: Callable[[dict[str, Any]], None] | None = None,
+    clock: float = DEFAULT_CLOCK,
+    samples: int = 0,
+    capacity: int = DEFAULT_CAPACITY,
 ) -> Report:
     """Play the first bot against the others, for `games` rounded up to whole sets.
 
-    A bot is a built-in name, a file, or a function `(view, rng) -> Move` that can be pickled. Games are
+    A bot is written as in a command, or is a function `(view, rng) -> Move` that can be pickled. Games are
     played in `jobs` new processes, so a script that calls this needs its `if __name__ == "__main__"`.
     With `sprt`, an Elo gain, the run stops as soon as the sequential test has a verdict.
     """
+    plan = make_plan(bots, seed, clock, samples, capacity, keeps_records=on_record is not None)
+    report = Report(rules, plan, sprt)
+    measure(report, plan, sets_for(games, rules.sides), jobs, Watch(), on_set=on_set, on_record=on_record)
+    return report
+
+
+def make_plan(
+    bots: Sequence[str | Chooser], seed: int, clock: float, samples: int, capacity: int, **more: bool
+) -> Plan:
+    if not 0 < clock < math.inf or capacity < 1:
+        raise KitError("the clock and the capacity must be above zero")
+    if not 0 <= samples <= MOST_SAMPLES:
+        raise KitError(f"a program can be given 0 to {MOST_SAMPLES} samples")
+    return Plan(
+        tuple(map(read_bot, bots)), seed, clock=float(clock), samples=samples, capacity=capacity, **more
+    )
+
+
+def sets_for(games: int, games_in_a_set: int) -> range:
+    if games < 1:
+        raise KitError("the number of games must be above zero")
+    return range(-(-games // games_in_a_set))
+
+
+def measure(
+    report: Report,
+    plan: Plan,
+    numbers: range,
+    jobs: int | None,
+    watch: Watch,
+    *,
+    on_set: Callable[[Report], None] | None,
+    on_record: Callable[[dict[str, Any]], None] | None,
+) -> None:
+    """Play these sets into the report, which then has what was played even if this raises."""
+    rules, bots = report.rules, tuple(range(len(plan.bots)))
     if not 2 <= len(bots) <= rules.sides:
         raise KitError(
             f"this table has {rules.sides} sides and each takes one bot, so it cannot seat {len(bots)}"
         )
-    if games < 1 or (jobs is not None and jobs < 1) or (sprt is not None and not 0 < sprt < math.inf):
-        raise KitError("the number of games, the number of jobs and the Elo gain must be above zero")
-    plan = Plan(rules, tuple(bots), seed, keeps_records=on_record is not None)
-    report = Report(plan, sprt)
-    with closing(play_sets(plan, -(-games // rules.sides), jobs or os.cpu_count() or 1)) as sets:
-        for played in sets:
+    if report.sprt is not None and not 0 < report.sprt < math.inf:
+        raise KitError("the Elo gain must be above zero")
+    sets = (Set(rules, bots, number) for number in numbers)
+    with closing(play_sets(plan, sets, len(numbers), jobs, watch)) as results:
+        for played in results:
             report._add(played)
             if on_record:
                 for record in played.records:
                     on_record(record)
             if on_set:
                 on_set(report)
-            if sprt is not None and report.verdict != "undecided":
+            if report.sprt is not None and report.verdict != "undecided":
                 break
-    return report

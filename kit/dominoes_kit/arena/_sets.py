@@ -1,108 +1,107 @@
-"""Plays one set: the same deals once from each side, so that their luck cancels."""
+"""Plays sets. A set is the same deals once from each side, so that their luck cancels."""
 
-import hashlib
-import random
-import sys
-import time
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from typing import Self
 
 from dominoes_kit import engine
-from dominoes_kit._bot import OFFLINE_TIME_LEFT, Bot, Chooser
-from dominoes_kit._botfile import load_bot
-from dominoes_kit._offline import offline_record
-from dominoes_kit.engine import Rules, State
-
-
-@dataclass(frozen=True)
-class Plan:
-    rules: Rules
-    bots: tuple[str | Chooser, ...]
-    seed: int
-    keeps_records: bool
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(bot if isinstance(bot, str) else getattr(bot, "__name__", "bot") for bot in self.bots)
-
-    def entropy(self, *purpose: object) -> bytes:
-        """Fixed by the seed and the purpose alone, so it does not matter which process asks, or when."""
-        return hashlib.sha256(":".join(map(str, (self.seed, *purpose))).encode()).digest()
-
-
-@dataclass
-class Effort:
-    """What one bot's decisions cost, and how many of them failed."""
-
-    decisions: int = 0
-    cpu_seconds: float = 0.0
-    faults: int = 0
-    first_fault: str | None = None
-
-    def add(self, other: Self) -> None:
-        self.decisions += other.decisions
-        self.cpu_seconds += other.cpu_seconds
-        self.faults += other.faults
-        self.first_fault = self.first_fault or other.first_fault
-
-
-@dataclass
-class PlayedSet:
-    efforts: list[Effort]
-    outcomes: list[float] = field(default_factory=list)
-    """For each game and each rival side: 1 if the tested bot finished above it, 0.5 if level, else 0."""
-    records: list[dict[str, Any]] = field(default_factory=list)
+from dominoes_kit._formatting import format_position
+from dominoes_kit._players.choosing import seed_shared_generators
+from dominoes_kit._players.interface import Player
+from dominoes_kit._players.naming import Function
+from dominoes_kit._players.opening import close_all, player_for
+from dominoes_kit.arena._games import Game
+from dominoes_kit.arena._plan import Effort, Incident, Plan, PlayedSet, Set
 
 
 class SetPlayer:
-    def __init__(self, plan: Plan) -> None:
+    """Keeps a player for each bot that it has met. A game's moves never depend on what else is in play."""
+
+    def __init__(self, plan: Plan, on_fault: Callable[[Incident], None] = lambda incident: None) -> None:
         self._plan = plan
-        _seed_shared_generators(plan.entropy("load"))
-        self._bots = [
-            load_bot(bot) if isinstance(bot, str) else Bot(name, bot)
-            for name, bot in zip(plan.names, plan.bots, strict=True)
-        ]
+        self._on_fault = on_fault
+        self._players = [player_for(bot, plan.samples, plan.entropy("load")) for bot in plan.bots]
+        # A library user's function may keep state, and may draw from this process's shared generators.
+        self._has_own_functions = any(isinstance(bot, Function) and not bot.is_built_in for bot in plan.bots)
+        likes_batches = any(player.likes_batches for player in self._players)
+        self._capacity = plan.capacity if likes_batches and not self._has_own_functions else 1
+        self._asking: Game | None = None
 
-    def play(self, number: int) -> PlayedSet:
-        plan, rules = self._plan, self._plan.rules
-        played = PlayedSet([Effort() for _ in self._bots])
-        rivals = len(self._bots) - 1
-        line_up = [0, *(1 + place % rivals for place in range(rules.sides - 1))]
-        for side in range(rules.sides):
-            seated = [line_up[(rules.side_of(seat) - side) % rules.sides] for seat in range(rules.players)]
-            states = self._play_game(number, side, seated, played.efforts)
-            result = states[-1].result
-            assert result is not None
-            own = result.ranks[side]
-            played.outcomes += [
-                (own < rank) + (own == rank) / 2 for other, rank in enumerate(result.ranks) if other != side
-            ]
-            if plan.keeps_records:
-                names = [plan.names[bot] for bot in seated]
-                played.records.append(offline_record(f"{number + 1}.{side + 1}", names, states))
-        return played
+    def __enter__(self) -> Self:
+        with ExitStack() as undoing:
+            undoing.push(self)
+            for player in self._players if self._plan.insists_on_loading else ():
+                player.start()
+            undoing.pop_all()
+        return self
 
-    def _play_game(self, number: int, side: int, seated: list[int], efforts: list[Effort]) -> list[State]:
-        plan = self._plan
-        _seed_shared_generators(plan.entropy("shared", number, side))
-        generators = [random.Random(plan.entropy("seat", number, side, seat)) for seat in range(len(seated))]
-        state = engine.new_game(plan.rules, plan.entropy("deal", number))
-        states = [state]
-        while (seat := state.to_move) is not None:
-            # The service makes these moves itself, so here too the bot is not asked.
-            if (move := engine.automatic_move(state)) is not None:
-                state = engine.play(state, move, "auto")
-            else:
-                view = engine.view(state, seat, OFFLINE_TIME_LEFT)
-                started = time.process_time()
-                move, fault = self._bots[seated[seat]].decide(view, generators[seat])
-                efforts[seated[seat]].add(Effort(1, time.process_time() - started, fault is not None, fault))
-                state = engine.play(state, move)
-            states.append(state)
-        return states
+    def __exit__(self, *exception: object) -> None:
+        close_all(self._players)
+
+    def play(self, sets: Sequence[Set]) -> Iterator[tuple[int, PlayedSet]]:
+        """Each set as soon as it is over, with its place in `sets`."""
+        waiting = ((place, side) for place, one in enumerate(sets) for side in range(one.rules.sides))
+        finished: defaultdict[int, dict[int, Game]] = defaultdict(dict)
+        in_play: dict[Game, int] = {}
+        while True:
+            for place, side in islice(waiting, self._capacity - len(in_play)):
+                in_play[self._begin(sets[place], side)] = place
+            if not in_play:
+                return
+            for game in self._play_until_one_ends(list(in_play)):
+                place = in_play.pop(game)
+                finished[place][game.side] = game
+                if len(finished[place]) == game.where.rules.sides:
+                    yield place, _summed([game for _, game in sorted(finished.pop(place).items())])
+
+    def decision_in_hand(self) -> Incident | None:
+        """For another thread, when the run is cut short."""
+        if (game := self._asking) is None or (seat := (state := game.state).to_move) is None:
+            return None
+        lines = format_position(game.id, engine.view(state, seat))
+        text = "\n  ".join([f"{game.names[seat]} had not answered yet.", *lines])
+        return Incident(game.where, game.bots[seat], "unanswered", text)
+
+    def _begin(self, where: Set, side: int) -> Game:
+        if self._has_own_functions:
+            seed_shared_generators(self._plan.entropy("shared", where.number, side))
+        return Game(self._plan, where, side)
+
+    def _play_until_one_ends(self, games: list[Game]) -> list[Game]:
+        if len(games) == 1:
+            self._asking = game = games[0]
+            while (seat := game.state.to_move) is not None:
+                if incident := game.take(seat, self._players[game.bots[seat]].ask(game)):
+                    self._on_fault(incident)
+            return games
+        while True:
+            due: defaultdict[int | None, list[Game]] = defaultdict(list)
+            for game in games:
+                seat = game.state.to_move
+                due[None if seat is None else game.bots[seat]].append(game)
+            if None in due:
+                return due[None]
+            for bot, batch in due.items():
+                assert bot is not None
+                self._ask(self._players[bot], batch)
+
+    def _ask(self, player: Player, games: list[Game]) -> None:
+        answers = player.answers(games)
+        for game in games:
+            self._asking, seat = game, game.state.to_move
+            assert seat is not None
+            if incident := game.take(seat, next(answers)):
+                self._on_fault(incident)
 
 
-def _seed_shared_generators(entropy: bytes) -> None:
-    random.seed(entropy)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(list(entropy))
+def _summed(games: list[Game]) -> PlayedSet:
+    bots = games[0].where.bots
+    played = PlayedSet(bots, [Effort() for _ in bots])
+    for game in games:
+        played.outcomes.append(game.outcomes())
+        played.records += game.records()
+        for total, effort in zip(played.efforts, game.efforts, strict=True):
+            total.add(effort)
+    return played

@@ -2,24 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from random import Random
+from typing import NamedTuple
 
 from dominoes_kit import engine
-from dominoes_kit._bot import OFFLINE_TIME_LEFT, Bot
-from dominoes_kit._formatting import format_table, format_tiles
+from dominoes_kit._formatting import format_position, format_table, format_tiles
+from dominoes_kit._offline import OfflineTurn
+from dominoes_kit._players.interface import DEFAULT_CLOCK, Fault, Player
 from dominoes_kit.client import Json
 from dominoes_kit.engine import State
 from dominoes_kit.records import Step, check_record, steps
 
 
+class Adviser(NamedTuple):
+    name: str
+    player: Player
+
+
 class Commentary:
-    def __init__(self, record: Json, bot: Bot | None, seat: int | None) -> None:
+    def __init__(self, record: Json, bot: Adviser | None, seat: int | None) -> None:
         self._record = record
         self._end = check_record(record)
         self._bot = bot
         self._seats_asked = range(self._end.rules.players) if seat is None else [seat]
         self._names = [f"{number} {seat['player']}" for number, seat in enumerate(record["seats"])]
         self._width = max(map(len, self._names))
+        players = [seat["player"] for seat in record["seats"]]
+        self._turn = OfflineTurn(str(record.get("id")), players, self._end, DEFAULT_CLOCK)
+        self._notes = {move["turn"]: move.get("note") for hand in record["hands"] for move in hand["moves"]}
         self._choices: Counter[int] = Counter()
         self._differences: Counter[int] = Counter()
 
@@ -52,26 +61,32 @@ class Commentary:
         points = f"+{made.points}" if made.points else ""
         ends = " ".join(map(str, step.on_table.board.ends.values())) if made.move.tile else ""
         notes = f"ends {ends}" if ends else ""
+        notes += "".join(f" ({bonus.name})" for bonus in engine.move_bonuses(self._end.rules, made))
         notes += "" if made.by == "player" else f" ({made.by})"
         who = self._names[made.seat].ljust(self._width)
         yield f"{made.turn:4}  {who}  {what:10} {points:4}{notes.strip()}".rstrip()
+        if note := self._notes[made.turn]:
+            yield f"      note: {_one_line(note)}"
         yield from self._second_opinion(step)
 
     def _second_opinion(self, step: Step) -> Iterator[str]:
         made = step.made
-        if self._bot is None or made.seat not in self._seats_asked or made.by != "player":
+        if self._bot is None or made.seat not in self._seats_asked or made.by == "auto":
             return
-        view = engine.view(step.before, made.seat, OFFLINE_TIME_LEFT)
-        if len(view.legal_moves) == 1:
+        self._turn.state = step.before
+        view = self._turn.view()
+        if len(view.legal_moves) == 1 and made.by == "player":
             return
-        move, fault = self._bot.decide(view, Random(made.turn))
+        outcome, note, _ = self._bot.player.ask(self._turn)
         self._choices[made.seat] += 1
-        self._differences[made.seat] += fault is not None or move is not made.move
-        if fault:
-            yield fault
-        elif move is not made.move:
+        self._differences[made.seat] += outcome is not made.move
+        if isinstance(outcome, Fault):
+            yield "\n  ".join(
+                [f"{self._bot.name} {outcome.complaint}", *format_position(self._turn.id, view)]
+            )
+        elif outcome is not made.move:
             holding = f", holding {format_tiles(view.hand)}" if view.hand else ""
-            yield f"      ^ {self._bot.name} would play {move}{holding}"
+            yield f"      ^ {self._bot.name} would play {outcome}{holding}{note and ': '}{_one_line(note)}"
 
     def _forfeits(self, turn: int) -> Iterator[str]:
         for forfeit in self._record["forfeits"]:
@@ -83,6 +98,8 @@ class Commentary:
         assert result is not None
         yield from (f"      {line}" for line in format_table(engine.view(state, None).table))
         award = "no award" if result.winner is None else f"{result.award} to {self._side(result.winner)}"
+        bonuses = engine.hand_bonuses(state.rules, state.hand_number, state.moves, result)
+        award += "".join(f" ({bonus.name})" for bonus in bonuses)
         yield f"      {result.ending}: {award}; pips left {list(result.pips)}, scores {list(result.scores)}"
 
     def _game_result(self) -> Iterator[str]:
@@ -100,3 +117,7 @@ class Commentary:
 
     def _side(self, side: int) -> str:
         return " and ".join(seat["player"] for seat in self._record["seats"] if seat["side"] == side)
+
+
+def _one_line(note: object) -> str:
+    return " ".join(str(note).split())

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dominoes_kit._players.program import MOST_SAMPLES
 from dominoes_kit.client import Json
 from dominoes_kit.engine import InvalidRules, Rules, find_variant, make_rules
 from dominoes_kit.errors import KitError
@@ -32,6 +33,21 @@ GameOptions = Annotated[
         "--option", "-o", metavar="NAME=VALUE", help="A game option, such as target=61. Repeatable."
     ),
 ]
+ClockOption = Annotated[float, typer.Option(metavar="SECONDS", help="The time allowed for a decision.")]
+SamplesOption = Annotated[
+    int,
+    typer.Option(min=0, max=MOST_SAMPLES, metavar="N", help="Give a program N deals of the hidden tiles."),
+]
+SeedOption = Annotated[int | None, typer.Option(help="Repeat a run exactly.")]
+JobsOption = Annotated[int | None, typer.Option(help="Processes to play in. Default: one for each core.")]
+InPlayOption = Annotated[
+    int,
+    typer.Option(
+        metavar="N", help="Games that a process has in play at once. Use 1 for a bot that keeps state."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+BOT_HELP = 'a Python file, "cmd:PROGRAM", or random, greedy or expert'
 
 
 def bot_settings(version: str | None, capacity: int | None) -> Json:

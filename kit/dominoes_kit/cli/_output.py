@@ -17,9 +17,5 @@ def complain(text: str) -> None:
     warn("dominoes: " + " ".join(text.splitlines()))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else c.encode("unicode_escape").decode() for c in text)

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dominoes_kit._botfile import load_bot
+from dominoes_kit._formatting import counted
 from dominoes_kit._keys import KeyFile
-from dominoes_kit.cli._commentary import Commentary
-from dominoes_kit.cli._options import ServerOption
-from dominoes_kit.cli._output import complain, counted, say
+from dominoes_kit._players.naming import read_bot
+from dominoes_kit._players.opening import player_for
+from dominoes_kit.cli._commentary import Adviser, Commentary
+from dominoes_kit.cli._options import SamplesOption, ServerOption
+from dominoes_kit.cli._output import complain, say
 from dominoes_kit.client import Client, Json, Refused
 from dominoes_kit.errors import KitError
 from dominoes_kit.records import RecordError, check_record, read_records
@@ -58,6 +61,7 @@ def replay(
     game_id: Annotated[
         str | None, typer.Option("--id", help="Which game of a file. Default: the first.")
     ] = None,
+    samples: SamplesOption = 0,
 ) -> None:
     """Show a finished game move by move, with all hands open."""
     record = next((r for r in _records(source, server) if game_id in (None, r.get("id"))), None)
@@ -66,8 +70,13 @@ def replay(
     seats = check_record(record).rules.players
     if seat is not None and seat not in range(seats):
         raise KitError(f"there is no seat {seat}: this game has seats 0 to {seats - 1}")
-    for line in Commentary(record, load_bot(bot) if bot else None, seat).lines():
-        say(line)
+    with ExitStack() as stack:
+        adviser = None
+        if bot:
+            adviser = Adviser(bot, stack.enter_context(player_for(read_bot(bot), samples)))
+            adviser.player.start()
+        for line in Commentary(record, adviser, seat).lines():
+            say(line)
 
 
 def _records(source: str, server: str | None) -> Iterator[Json]:

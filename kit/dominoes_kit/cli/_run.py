@@ -2,28 +2,30 @@
 
 import os
 import re
+import shlex
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
-from random import Random
 from typing import Annotated
 
 import typer
 
-from dominoes_kit import engine
-from dominoes_kit._bot import Bot
-from dominoes_kit._botfile import load_bot
 from dominoes_kit._keys import KeyFile
+from dominoes_kit._players.naming import read_bot, short_name
+from dominoes_kit._players.opening import player_for
+from dominoes_kit._players.pool import Pool
+from dominoes_kit._runner.deciding import Decider
 from dominoes_kit._runner.session import Session
 from dominoes_kit._runner.sources import Challenges, GameSource, Invitations, Ladder
 from dominoes_kit._runner.tournament import Tournament
 from dominoes_kit._runner.tracker import OUTCOMES, GameTracker
 from dominoes_kit.cli._options import (
+    BOT_HELP,
     CapacityOption,
     GameOptions,
     PlayersOption,
+    SamplesOption,
     ServerOption,
     VariantOption,
     VersionOption,
@@ -31,14 +33,14 @@ from dominoes_kit.cli._options import (
     chosen_rules,
 )
 from dominoes_kit.cli._output import say, warn
-from dominoes_kit.client import Client, Json, Refused, route, server_address, view_of
+from dominoes_kit.client import Client, Json, Refused, route, server_address
 from dominoes_kit.errors import KitError
 
 _CLOCK = re.compile(r"\s*(?P<turn>\d*\.?\d+)\s*s?\s*(\+\s*(?P<bank>\d*\.?\d+)\s*s?\s*)?")
 
 
 def run(
-    bot: Annotated[str, typer.Argument(help="A Python file with choose(view), or random, greedy or expert.")],
+    bot: Annotated[str, typer.Argument(help=f"The bot: {BOT_HELP}.")],
     against: Annotated[
         list[str] | None, typer.Option(metavar="PLAYER", help="Play this player. Repeat it for more seats.")
     ] = None,
@@ -63,6 +65,7 @@ def run(
     server: ServerOption = None,
     version: VersionOption = None,
     capacity: CapacityOption = None,
+    samples: SamplesOption = 0,
 ) -> None:
     """Play online: against players, on ladders or in a tournament.
 
@@ -79,9 +82,12 @@ def run(
     if len(opponents) >= rules.players:
         raise KitError(f"a table of {rules.players} cannot seat the bot and {len(opponents)} others")
     times = _read_clock(clock) if clock else None
-    chooser = load_bot(bot)
+    spec = read_bot(bot)
 
-    with _client_for(bot, name, server) as client:
+    with ExitStack() as stack:
+        player = stack.enter_context(Pool(partial(player_for, spec, samples)))
+        player.start()
+        client = stack.enter_context(_client_for(short_name(spec), name, server))
         me = _sign_in(client, bot_settings(version, capacity))
         say(f"Playing as {me['name']} at {client.server}")
         tracker = GameTracker(client, me["name"], me["capacity"])
@@ -96,7 +102,9 @@ def run(
             )
         if accept or not sources:
             sources.append(Invitations(client, tracker, say))
-        session = Session(client, tracker, partial(_decide, chooser), sources, say)
+        decider = Decider(bot, player, warn, partial(_replaying, client.server, bot, samples))
+        stack.callback(decider.stop)
+        session = Session(client, tracker, decider.decide, sources, say)
         with _stopping_gently(session):
             session.run()
     if tracker.outcomes.total() > 1:
@@ -106,16 +114,9 @@ def run(
         say(f"In all: {', '.join(counts)}")
 
 
-def _decide(bot: Bot, game: Json) -> str:
-    try:
-        view = view_of(game)
-    except engine.InvalidRules as error:
-        warn(f"Game {game['id']} needs a newer kit, so its first legal move is played: {error}")
-        return str(game["view"]["legal_moves"][0])
-    move, fault = bot.decide(view, Random())
-    if fault:
-        warn(f"Game {game['id']}: {fault}")
-    return str(move)
+def _replaying(server: str, bot: str, samples: int, game_id: str, seat: int) -> str:
+    words = ["dominoes", "replay", f"{server}/games/{game_id}", "--bot", bot, "--seat", str(seat)]
+    return shlex.join(words + (["--samples", str(samples)] if samples else []))
 
 
 def _read_clock(text: str) -> Json:
@@ -128,7 +129,7 @@ def _client_for(bot: str, name: str | None, server: str | None) -> Client:
     if (key := os.environ.get("DOMINOES_KEY", "").strip()) and not name:
         return Client(server or KeyFile().usual_server(), key)
     stored = KeyFile().newest_first("bot", server and server_address(server))
-    wanted = (name or Path(bot).stem).strip()
+    wanted = (name or bot).strip()
     matches = [key for key in stored if key.name.lower() == wanted.lower()]
     names = sorted({key.name for key in stored})
     if matches or (len(names) == 1 and not name):

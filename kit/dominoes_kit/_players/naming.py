@@ -1,0 +1,125 @@
+"""Reads how a bot is written in a command."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from dominoes_kit._players.choosing import Chooser, check_parameters
+from dominoes_kit.bots import BOTS
+from dominoes_kit.errors import KitError
+
+COMMAND_PREFIX = "cmd:"
+
+_BEFORE_PARAMETERS = re.compile(r":(?=\s*[\w-]+\s*=)")
+_NAME = re.compile(r"\s*([\w-]+)\s*=\s*")
+_END_OF_VALUE = re.compile(r"\s*(,\s*|$)")
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    choose: Chooser
+    is_built_in: bool = False
+
+
+@dataclass(frozen=True)
+class PythonFile:
+    name: str
+    path: Path
+    parameters: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    words: tuple[str, ...]
+
+
+BotSpec = Function | PythonFile | Command
+"""Each has the bot's `name` as it was written, and can be sent to another process."""
+
+
+def read_bot(written: str | Chooser) -> BotSpec:
+    """Raises `KitError` if there is no such bot. No code of the bot's is run."""
+    if not isinstance(written, str):
+        return Function(getattr(written, "__name__", "bot"), written)
+    if written.strip().lower().startswith(COMMAND_PREFIX):
+        return Command(written, _read_command(written.strip()[len(COMMAND_PREFIX) :]))
+    name, *rest = [written] if _find_file(written) else _BEFORE_PARAMETERS.split(written, maxsplit=1)
+    parameters = _read_parameters("".join(rest))
+    if built_in := BOTS.get(name.strip().lower().removeprefix("house-")):
+        check_parameters(name, built_in, parameters)
+        return Function(
+            written, partial(built_in, **parameters) if parameters else built_in, is_built_in=True
+        )
+    if path := _find_file(name):
+        return PythonFile(written, path, parameters)
+    raise KitError(
+        f"there is no file {name}, and no built-in bot of that name ({', '.join(BOTS)}){_hint(name)}"
+    )
+
+
+def short_name(bot: BotSpec) -> str:
+    """The name under which its author is likely to have registered it."""
+    if isinstance(bot, Command):
+        return Path(bot.words[-1]).stem
+    return bot.path.stem if isinstance(bot, PythonFile) else bot.name.partition(":")[0]
+
+
+def _find_file(name: str) -> Path | None:
+    paths = (os.path.expanduser(path) for path in (name, f"{name}.py"))  # noqa: PTH111 (Path's raises)
+    return next((Path(path) for path in paths if os.path.isfile(path)), None)  # noqa: PTH113
+
+
+def _hint(name: str) -> str:
+    if ":" in name and _find_file(file := name.rpartition(":")[0]):
+        return f"; parameters are written {file}:NAME=VALUE"
+    if " " in name.strip() and shutil.which(name.split()[0]):
+        return f'; a program is written "{COMMAND_PREFIX}{name}"'
+    return ""
+
+
+def _read_command(text: str) -> tuple[str, ...]:
+    try:
+        words = tuple(map(os.path.expanduser, shlex.split(text, posix=os.name == "posix")))
+    except ValueError as error:
+        raise KitError(f"cannot read the command {text}: {str(error).lower()}") from error
+    if not words:
+        raise KitError(f'{COMMAND_PREFIX} needs a command, in quotes: "{COMMAND_PREFIX}node bot.mjs"')
+    if shutil.which(program := words[0]):
+        return words
+    if not Path(program).is_file():
+        raise KitError(f"there is no program {program}; build it, or install it")
+    if os.access(program, os.X_OK):
+        raise KitError(f"{program} is not on the PATH; write ./{program}")
+    raise KitError(f"{program} is not executable; put what runs it first, or use chmod +x")
+
+
+def _read_parameters(text: str) -> dict[str, object]:
+    parameters: dict[str, object] = {}
+    while text:
+        if not (named := _NAME.match(text)):
+            raise KitError(f"cannot read the parameter {text!r}; write NAME=VALUE, with commas between")
+        name = named[1].replace("-", "_")
+        if name in parameters:
+            raise KitError(f"the parameter {name} is given twice")
+        parameters[name], text = _read_value(text[named.end() :])
+    return parameters
+
+
+def _read_value(text: str) -> tuple[object, str]:
+    """The value, and what follows its comma. JSON may have commas of its own."""
+    with suppress(ValueError, RecursionError):
+        value, end = json.JSONDecoder().raw_decode(text)
+        if gap := _END_OF_VALUE.match(text, end):
+            return value, text[gap.end() :]
+    word, _, rest = (part.strip() for part in text.partition(","))
+    # As text, Python's `False` would be true.
+    return {"True": True, "False": False, "None": None}.get(word, word), rest

@@ -1,0 +1,31 @@
+"""Makes the player for a bot, and closes players."""
+
+import threading
+from collections.abc import Iterable
+
+from dominoes_kit._players.in_process import InProcess
+from dominoes_kit._players.interface import Player
+from dominoes_kit._players.naming import BotSpec, Function, PythonFile
+from dominoes_kit._players.program import Program
+from dominoes_kit._players.python_file import FilePlayer
+
+
+def player_for(bot: BotSpec, samples: int = 0, seed: bytes | None = None) -> Player:
+    """Nothing is started yet.
+
+    `samples` are for a program, as Python has `view.sample`. `seed` is for what a file draws as it loads.
+    """
+    if isinstance(bot, Function):
+        return InProcess(bot.choose)
+    if isinstance(bot, PythonFile):
+        return FilePlayer(bot, seed)
+    return Program(bot.words, samples)
+
+
+def close_all(players: Iterable[Player]) -> None:
+    """Side by side, as each may be given a moment to exit."""
+    closers = [threading.Thread(target=player.close) for player in players]
+    for closer in closers:
+        closer.start()
+    for closer in closers:
+        closer.join()
