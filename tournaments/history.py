@@ -1,8 +1,8 @@
 """A tournament so far, as plain values. Entrants are known by their seed, 1 being the best."""
 
 from collections import Counter
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import dataclass, replace
+from typing import Self
 
 WINNERS = "winners"
 LOSERS = "losers"
@@ -23,13 +23,27 @@ class Pairing:
 
 
 @dataclass(frozen=True)
-class Result:
-    """A decided match. Whoever forfeited it has the last rank, so (2, 2) is lost by both."""
+class Fixture:
+    """A pairing in its round."""
 
     round: int
     pairing: Pairing
+
+    @property
+    def slot(self) -> tuple[int, str, int]:
+        return self.round, self.pairing.bracket, self.pairing.position
+
+
+@dataclass(frozen=True)
+class Result(Fixture):
+    """A decided match. Whoever forfeited it has the last rank, so (2, 2) is lost by both."""
+
     ranks: tuple[int, ...]
-    differences: tuple[Fraction, ...] = ()
+    scores: tuple[int, ...] = ()
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return tuple(entrant for entrant in self.pairing.entrants if self.rank_of(entrant) == 1)
 
     def rank_of(self, entrant: int) -> int:
         return self.ranks[self.pairing.entrants.index(entrant)]
@@ -37,12 +51,21 @@ class Result:
 
 @dataclass(frozen=True)
 class History:
+    """`left_early` are those who forfeited a match by leaving. For `walkovers`, see `Tournament`."""
+
     entrant_count: int
     sides: int = 2
     swiss_rounds: int = 0
     results: tuple[Result, ...] = ()
     withdrawn: frozenset[int] = frozenset()
     disqualified: frozenset[int] = frozenset()
+    undecided: tuple[Fixture, ...] = ()
+    left_early: frozenset[int] = frozenset()
+    walkovers: bool = True
+
+    @property
+    def fixtures(self) -> tuple[Fixture, ...]:
+        return *self.results, *self.undecided
 
     @property
     def entrants(self) -> range:
@@ -56,6 +79,12 @@ class History:
     @property
     def rounds_played(self) -> int:
         return max((result.round for result in self.results), default=0)
+
+    def before(self, number: int) -> Self:
+        """As it was when that round began, if all the earlier ones are decided."""
+        return replace(
+            self, results=tuple(each for each in self.results if each.round < number), undecided=()
+        )
 
     def meetings(self) -> Counter[tuple[int, int]]:
         """How often two entrants have met, under both orders of the two."""

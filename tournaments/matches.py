@@ -11,26 +11,8 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class GameResult:
-    """How one entrant did in one game."""
-
-    rank: int
-    score: int = 0
-    moved: bool = True
-    missed: bool = False
-
-    @property
-    def absent(self) -> bool:
-        return self.missed and not self.moved
-
-
-GameResults = Sequence[GameResult]
-
-
-@dataclass(frozen=True)
 class MatchResult:
     ranks: tuple[int, ...]
-    no_shows: frozenset[int] = frozenset()
     by_seed: bool = False
 
 
@@ -76,45 +58,24 @@ def winner(ranks: Sequence[int]) -> int | None:
     return ranks.index(1) if ranks.count(1) == 1 else None
 
 
-def differences(scores: Sequence[int]) -> tuple[Fraction, ...]:
-    """Each entrant's score less the mean of its opponents'."""
-    return tuple(score - Fraction(sum(scores) - score, max(len(scores) - 1, 1)) for score in scores)
-
-
 def judge(
-    games: Sequence[GameResults],
+    games: Sequence[Sequence[int]],
     seeds: Sequence[int],
     *,
     games_per_match: int,
     needs_winner: bool,
     forfeited: Collection[int] = (),
 ) -> MatchResult | None:
-    """The result of a match after these games, or None if it needs another."""
+    """The result of a match whose games gave these ranks, or None if it needs another game."""
     sides = len(seeds)
     if sides - len(forfeited) < 2:
         return MatchResult(ranks_by([0] * sides, forfeited))
     if len(games) < games_per_match:
         return None
-    may_go_on = len(games) < games_per_match + MAX_EXTRA_GAMES
-    seated = [index for index in range(sides) if index not in forfeited]
-    silent = [index for index in seated if not any(game[index].moved for game in games)]
-    no_shows = frozenset(index for index in silent if any(game[index].missed for game in games))
-    if may_go_on and silent == seated and 0 < len(no_shows) < len(seated):
-        # With one strike a game can be lost before the opponent is asked to move. Is it there?
-        return None
-    out = no_shows.union(forfeited)
-    ranks = ranks_by(_wins(games, sides, out), out)
+    placings = [ranks_by([-rank for rank in game], forfeited) for game in games]
+    ranks = ranks_by([sum(points(game, index) for game in placings) for index in range(sides)], forfeited)
     if not needs_winner or ranks.count(1) < 2:
-        return MatchResult(ranks, no_shows)
-    if may_go_on:
+        return MatchResult(ranks)
+    if len(games) < games_per_match + MAX_EXTRA_GAMES:
         return None
     return MatchResult(ranks_by([-seed for seed in seeds], ()), by_seed=True)
-
-
-def _wins(games: Sequence[GameResults], sides: int, out: Collection[int]) -> list[Fraction]:
-    wins = [Fraction(0)] * sides
-    for game in games:
-        lost = {index for index, result in enumerate(game) if result.absent or index in out}
-        ranks = ranks_by([-result.rank for result in game], lost)
-        wins = [total + points(ranks, index) for index, total in enumerate(wins)]
-    return wins

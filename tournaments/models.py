@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.models import Player
 from dominoes_kit import engine
-from games.clocks import BOT_CLOCK, WEEK
+from games.clocks import BOT_CLOCK, PERSON_CLOCK, WEEK
 from games.models import Game
 from games.organisers import Organiser
 from tournaments.formats import FORMATS, MAX_ENTRANTS, Format
@@ -90,12 +90,19 @@ class Tournament(models.Model):
     no_show_limit = models.PositiveSmallIntegerField(
         default=2,
         validators=_between(1, MAX_ENTRANTS),
-        help_text="An entrant that makes no move in this many matches is withdrawn.",
+        help_text="An entrant that forfeits this many matches by making no move is withdrawn.",
     )
 
     status = models.CharField(max_length=9, choices=Status, default=Status.OPEN, db_index=True)
     current_round = models.PositiveSmallIntegerField(default=0)
     round_count = models.PositiveSmallIntegerField(default=0)
+    # Drawn anew, not counted, so that it never comes back after a rollback or a restore.
+    revision = models.BigIntegerField(default=draw_lot, help_text="Changes with any pairing, result or exit.")
+    paired_revision = models.BigIntegerField(
+        null=True, blank=True, help_text="The last one at which no match was due."
+    )
+    # False only if it ended in release 1.0, which gave byes in their place. Its standings are final.
+    walkovers = models.BooleanField(default=True, help_text="Whether those who left forfeit later matches.")
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -133,6 +140,10 @@ class Tournament(models.Model):
     @property
     def bot_clock(self) -> dict[str, float]:
         return asdict(BOT_CLOCK) | dict(self.clock)
+
+    @property
+    def person_clock(self) -> dict[str, float]:
+        return asdict(PERSON_CLOCK) | dict(self.clock)
 
     @property
     def entrant_limit(self) -> int:
@@ -188,6 +199,13 @@ class Entrant(models.Model):
     def members(self) -> list[Player]:
         return [self.player, self.partner] if self.partner else [self.player]
 
+    @property
+    def has_left(self) -> bool:
+        return self.status in LEFT
+
+
+LEFT = (Entrant.Status.WITHDRAWN, Entrant.Status.DISQUALIFIED)
+
 
 class Match(models.Model):
     class Decision(models.TextChoices):
@@ -219,13 +237,22 @@ class Match(models.Model):
         return list(self.places.all())
 
     @property
-    def live_game(self) -> "MatchGame | None":
-        """The game being played, or over and not yet counted."""
-        return next((link for link in self.games.all() if link.settled_at is None), None)
+    def seated(self) -> list["Place"]:
+        return [place for place in self.lineup if not place.forfeit]
+
+    @cached_property
+    def unsettled_games(self) -> list["MatchGame"]:
+        """One at most. The queries that load many matches fill this in."""
+        return list(self.games.filter(settled_at=None))
 
     @property
-    def counted_games(self) -> list["MatchGame"]:
-        return [link for link in self.games.all() if link.settled_at and not link.void]
+    def live_game(self) -> "MatchGame | None":
+        """The game being played, or over and not yet counted."""
+        return next((link for link in self.unsettled_games if link.settled_at is None), None)
+
+    @property
+    def counted_games(self) -> "models.QuerySet[MatchGame]":
+        return self.games.filter(settled_at__isnull=False, void=False)
 
 
 class Place(models.Model):
@@ -244,6 +271,7 @@ class Place(models.Model):
     wins = models.PositiveSmallIntegerField(default=0, help_text="Games won outright.")
     score = models.IntegerField(default=0, help_text="Its scores in the games, added up.")
     forfeit = models.CharField(max_length=12, choices=Forfeit, blank=True)
+    excused = models.BooleanField(default=False, help_text="A no-show from before it was reinstated.")
     waited = models.FloatField(default=0, help_text="Seconds that the match has waited for it to have room.")
 
     class Meta:
@@ -265,6 +293,7 @@ class MatchGame(models.Model):
     game = models.OneToOneField(Game, models.PROTECT, related_name="+")
     number = models.PositiveSmallIntegerField()
     void = models.BooleanField(default=False)
+    cut_short = models.BooleanField(default=False, help_text="It was resigned for an entrant who left.")
     settled_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -305,6 +334,10 @@ class LogEntry(models.Model):
         CORRECTED = "corrected"
         REPLAYED = "replayed"
         ROUNDS_DISCARDED = "rounds_discarded"
+        REINSTATED = "reinstated"
+        DECLINED = "declined"
+        LAPSED = "lapsed"
+        GAME_ABORTED = "game_aborted"
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="log")
     at = models.DateTimeField(default=timezone.now)

@@ -1,9 +1,10 @@
 """CSV as spreadsheets save and open it."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 MAX_BYTES = 64 * 1024
@@ -14,8 +15,10 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 COLUMNS = {
     "player": ("player", "player1", "playername", "bot", "botname", "username"),
     "partner": ("partner", "player2", "partnername"),
-    "name": ("name", "pair", "pairname", "team", "teamname", "entrant"),
+    "name": ("pair", "pairname", "team", "teamname"),
     "seed": ("seed", "seeding"),
+    # It takes the first part that no other column has: the player, then the pair's name.
+    "either": ("name", "entrant"),
 }
 _COLUMN_BY_HEADING = {heading: column for column, headings in COLUMNS.items() for heading in headings}
 _SEED = re.compile(r"(\d{1,4})(?:[.,]0{0,2})?")
@@ -63,13 +66,20 @@ def read_entrants(data: bytes) -> list[EntrantRow]:
     return entrants
 
 
-def write_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
-    """With a byte-order mark, which Excel needs to read UTF-8."""
+def write_csv(columns: Sequence[str], chunks: Iterable[Iterable[Mapping[str, object]]]) -> Iterator[bytes]:
+    """The bytes of each chunk of rows. A byte-order mark comes first, which Excel needs to read UTF-8."""
+    head = codecs.BOM_UTF8 + _lines([columns])
+    for rows in chunks:
+        yield head + _lines([_as_text(row[column]) for column in columns] for row in rows)
+        head = b""
+    if head:
+        yield head
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
     sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(columns)
-    writer.writerows([_as_text(row[column]) for column in columns] for row in rows)
-    return sheet.getvalue().encode("utf-8-sig")
+    csv.writer(sheet).writerows(rows)
+    return sheet.getvalue().encode()
 
 
 def _as_text(value: object) -> object:
@@ -87,7 +97,9 @@ def _clean(cell: str) -> str:
 
 
 def _columns(cells: Sequence[str]) -> list[str]:
-    return [_COLUMN_BY_HEADING.get(re.sub(r"[ _.:*-]", "", cell).casefold(), "") for cell in cells]
+    columns = [_COLUMN_BY_HEADING.get(re.sub(r"[ _.:*-]", "", cell).casefold(), "") for cell in cells]
+    free = next((column for column in ("player", "name") if column not in columns), "")
+    return [free if column == "either" else column for column in columns]
 
 
 def _header_width(cells: Sequence[str]) -> int:

@@ -1,14 +1,20 @@
 """Points and tie-breaks. They are exact fractions, so that thirds of a point tie when they should."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
+from itertools import permutations
 
 from tournaments import matches
 from tournaments.history import History
 
 TIE_BREAKS = ("buchholz", "sonneborn_berger", "head_to_head", "points_difference")
+
+# Fractions are slow to add, so sums are whole numbers of small parts. A match has 1 to 4 opponents, which
+# share its weight, and what is taken from each is a number of halves.
+_WEIGHT = 12
+_POINT = 2 * _WEIGHT
 
 
 @dataclass
@@ -31,8 +37,8 @@ def rank_entrants(
 ) -> list[Standing]:
     """Best first: by points and tie-breaks, or by `progress` through a bracket. The disqualified are last."""
     table = {entrant: Standing(entrant) for entrant in history.entrants}
-    _add_points(table, history, bye_points)
-    _add_tie_breaks(table, history)
+    _add_counts(table, history)
+    _add_points_and_tie_breaks(table, history, bye_points)
 
     def merit(row: Standing) -> tuple[Fraction | int, ...]:
         eligible = row.entrant not in history.disqualified
@@ -47,43 +53,51 @@ def rank_entrants(
     return rows
 
 
-def _add_points(table: Mapping[int, Standing], history: History, bye_points: int) -> None:
+def _add_counts(table: Mapping[int, Standing], history: History) -> None:
     for result in history.results:
-        for index, entrant in enumerate(result.pairing.entrants):
+        for entrant, rank in zip(result.pairing.entrants, result.ranks, strict=True):
             row = table[entrant]
             if result.pairing.is_bye:
                 row.byes += 1
-                row.points += bye_points
-                continue
-            row.points += matches.points(result.ranks, index)
-            if result.differences:
-                row.points_difference += result.differences[index]
-            if result.ranks[index] > 1:
+            elif rank > 1:
                 row.losses += 1
-            elif matches.winner(result.ranks) == index:
+            elif result.ranks.count(1) == 1:
                 row.wins += 1
             else:
                 row.ties += 1
 
 
-def _add_tie_breaks(table: Mapping[int, Standing], history: History) -> None:
-    taken: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
-    for entrant, opponent, share, weight in _encounters(history):
-        table[entrant].buchholz += weight * table[opponent].points
-        table[entrant].sonneborn_berger += weight * share * table[opponent].points
-        taken[entrant, opponent] += weight * share
-    level = {entrant: (row.points, row.buchholz, row.sonneborn_berger) for entrant, row in table.items()}
-    for (entrant, opponent), points in taken.items():
-        if level[entrant] == level[opponent]:
-            table[entrant].head_to_head += points
-
-
-def _encounters(history: History) -> Iterator[tuple[int, int, Fraction, Fraction]]:
-    """Each entrant with each opponent, its share against them, and their weight: a match weighs 1 in all."""
+def _add_points_and_tie_breaks(table: Mapping[int, Standing], history: History, bye_points: int) -> None:
+    points = {entrant: row.byes * bye_points * _POINT for entrant, row in table.items()}
+    buchholz, berger, direct, difference = (dict.fromkeys(table, 0) for _ in range(4))
+    encounters = []
     for result in history.results:
-        entrants = result.pairing.entrants
-        for index, entrant in enumerate(entrants):
-            for other, opponent in enumerate(entrants):
-                if other != index:
-                    weight = Fraction(1, len(entrants) - 1)
-                    yield entrant, opponent, matches.share(result.ranks, index, other), weight
+        entrants, scores = result.pairing.entrants, result.scores
+        for index, other, weight, taken in _encounters(result.ranks):
+            encounters.append((entrants[index], entrants[other], weight, taken))
+            points[entrants[index]] += taken
+            if scores:
+                difference[entrants[index]] += weight * (scores[index] - scores[other])
+    for entrant, opponent, weight, taken in encounters:
+        buchholz[entrant] += weight * points[opponent]
+        berger[entrant] += taken * points[opponent]
+    level = {entrant: (points[entrant], buchholz[entrant], berger[entrant]) for entrant in table}
+    for entrant, opponent, _, taken in encounters:
+        if level[entrant] == level[opponent]:
+            direct[entrant] += taken
+    for entrant, row in table.items():
+        row.points = Fraction(points[entrant], _POINT)
+        row.buchholz = Fraction(buchholz[entrant], _WEIGHT * _POINT)
+        row.sonneborn_berger = Fraction(berger[entrant], _POINT * _POINT)
+        row.head_to_head = Fraction(direct[entrant], _POINT)
+        row.points_difference = Fraction(difference[entrant], _WEIGHT)
+
+
+@cache
+def _encounters(ranks: tuple[int, ...]) -> list[tuple[int, int, int, int]]:
+    """Each side of a match with each opponent, that opponent's weight, and the points taken from it."""
+    opponents = len(ranks) - 1
+    return [
+        (index, other, _WEIGHT // opponents, int(_POINT * matches.share(ranks, index, other) / opponents))
+        for index, other in permutations(range(len(ranks)), 2)
+    ]

@@ -17,12 +17,12 @@ SCHEDULE = {"tournaments.sweep": {"task": "tournaments.sweep", "schedule": 1.0}}
 
 @shared_task(name="tournaments.sweep")
 def sweep() -> None:
-    with single_flight("tournaments.sweep") as alone:
-        for slug in queries.slugs_to_advance() if alone else ():
-            try:
-                advance(slug)
-            except Exception:
-                logger.exception("Tournament %s could not be advanced.", slug)
+    """It has no lock of its own, so that one that hangs on a tournament holds up no other."""
+    for slug in queries.slugs_to_advance():
+        try:
+            advance(slug)
+        except Exception:
+            logger.exception("Tournament %s could not be advanced.", slug)
 
 
 @shared_task(name="tournaments.advance")

@@ -53,6 +53,7 @@ WHO_MAY = [
         DIRECTORS,
         """POST /tournaments, PATCH /tournaments/{slug}, DELETE /tournaments/{slug},
         POST /tournaments/{slug}/entrants/{name}/disqualify, POST /tournaments/{slug}/import,
+        POST /tournaments/{slug}/entrants/{name}/reinstate,
         PUT /tournaments/{slug}/seeds, POST /tournaments/{slug}/invitations,
         DELETE /tournaments/{slug}/invitations/{name}, GET /tournaments/{slug}/preview,
         POST /tournaments/{slug}/start, POST /tournaments/{slug}/pause, POST /tournaments/{slug}/resume,

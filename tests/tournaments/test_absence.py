@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 
 from accounts.actions import set_banned
+from accounts.models import User
 from games.actions import delete_bot
 from games.models import Heartbeat
 from games.queries import get_game
@@ -101,10 +102,32 @@ def test_a_no_show_loses_on_the_clock_and_is_withdrawn_the_second_time(new_event
     while event.live_games():
         play_without(event, "ann")
     assert event.get()["status"] == "finished"
-    played = [match for match in event.get("results") if "ann" in match["players"]]
-    assert [forfeits(match) for match in played] == [{"ann": "no_show"}] * 2
+    causes = [forfeits(match)["ann"] for match in event.get("results") if "ann" in match["players"]]
+    assert causes == ["no_show", "no_show", "withdrawn"]
+    assert event.table() == [("bob", 3), ("cat", 2), ("dan", 1), ("ann", 0)]
     assert event.table("status")[-1] == ("ann", "withdrawn")
     assert event.logged("withdrawn")[0]["reason"] == "It made no move in 2 of its matches."
+
+
+@pytest.mark.parametrize("games_before", [0, 1])
+def test_one_game_without_a_move_forfeits_the_match(new_event, bots, games_before):
+    event = new_event(bots(2), games_per_match=4, clock={"strikes": 2}).start()
+    for _ in range(games_before):
+        event.play_games()
+    play_without(event, "ann")
+    match = event.match_of("ann")
+    assert (len(match["games"]), match["winner"], forfeits(match)) == (
+        games_before + 1,
+        "bob",
+        {"ann": "no_show"},
+    )
+
+
+@pytest.mark.any_database
+def test_a_no_show_at_a_larger_table_gets_a_stand_in_from_the_next_game(new_event, bots):
+    event = new_event(bots(3), format="swiss", table_size=3, games_per_match=2, clock={"strikes": 1}).start()
+    play_without(event, "ann")
+    assert [sorted(players) for players in event.live_games().values()] == [["bob", "cat", "house-random"]]
 
 
 def test_if_neither_moves_both_lose_and_the_bracket_goes_on(new_event, bots):
@@ -121,6 +144,7 @@ LEAVING = {
     "disqualified": lambda event, bot: event.post(f"entrants/{bot.name}/disqualify", reason="Collusion."),
     "deleted": lambda event, bot: delete_bot(bot.player),
     "banned": lambda event, bot: set_banned(bot.player, True),
+    "closed": lambda event, bot: User.objects.filter(pk=bot.player.owner_id).update(is_active=False),
 }
 
 
@@ -144,8 +168,10 @@ def test_one_who_leaves_mid_round_blocks_nothing_and_its_results_stand(new_event
     event.advance()
     assert get_game(game_id).is_over
     assert event.match_of("ann", 2)["winner"] not in ("ann", None)
-    later = event.play_to_the_end()["rounds"][2:]
-    assert not [match for played in later for match in played["matches"] if "ann" in match["players"]]
+    later = [match for played in event.play_to_the_end()["rounds"][2:] for match in played["matches"]]
+    unplayed = [match for match in later if "ann" in match["players"]]
+    assert len(unplayed) == (format in ("round-robin", "double-elimination"))
+    assert all(match["winner"] not in ("ann", None) and not match["games"] for match in unplayed)
     assert event.match_of("ann") == won
     assert dict(event.table())["ann"] == 1
     assert dict(event.table("status"))["ann"] == ("disqualified" if how == "disqualified" else "withdrawn")

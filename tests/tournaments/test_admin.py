@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.api import signed_in
 from tournaments.admin.desk import DESK_ACTIONS
-from tournaments.models import Tournament
+from tournaments.models import Entrant, Tournament
 
 LIST = "/admin/tournaments/tournament/"
 
@@ -19,21 +19,33 @@ def desk(rest=""):
     return f"{LIST}{Tournament.objects.get().pk}/desk/{rest}"
 
 
+def entrant(name):
+    return f"?id={Entrant.objects.get(name=name).pk}"
+
+
 def settings_page():
     return f"{LIST}{Tournament.objects.get().pk}/change/"
 
 
-def submit(admin, path, **changes):
-    """Send the page's form as it is shown, but for these fields. Gives its errors."""
-    context = admin.get(path).context
-    form = context["adminform"].form if "adminform" in context else context["form"]
-    shown = {field.name: field.value() for field in form if field.value() is not None}
-    response = admin.post(path, shown | changes)
-    if response.status_code == 302:
-        return {}
-    return dict(
-        (response.context["adminform"].form if "adminform" in context else response.context["form"]).errors
-    )
+def form_of(response):
+    return response.context["adminform"].form if "adminform" in response.context else response.context["form"]
+
+
+def shown(admin, path):
+    """What a browser would send for the page's form, hidden fields included."""
+    values = {}
+    for field in form_of(admin.get(path)):
+        if field.value() is not None:
+            values[field.name] = field.value()
+        if field.field.show_hidden_initial:
+            values[field.html_initial_name] = values.get(field.name, "")
+    return values
+
+
+def submit(admin, path, opened=None, **changes):
+    """Send the form as it is shown, or as it was when `opened`, but for these fields. Gives its errors."""
+    response = admin.post(path, (opened or shown(admin, path)) | changes)
+    return {} if response.status_code == 302 else dict(form_of(response).errors)
 
 
 def page(admin, path):
@@ -78,6 +90,52 @@ def test_a_new_variant_does_not_inherit_the_options_that_the_form_showed(admin, 
     assert event.get()["table_size"] == 4
 
 
+def test_a_new_variant_keeps_the_choices_that_the_form_shows_and_no_default(admin, new_event):
+    event = new_event(format="swiss", table_size=3, options={"max_hands": 4})
+    assert shown(admin, settings_page())["options"] == '{"max_hands": 4}'
+    assert not submit(admin, settings_page(), variant="draw")
+    assert (event.get()["options"]["max_hands"], event.get()["table_size"]) == (4, 3)
+    assert not submit(admin, settings_page(), variant="block")
+    assert not submit(admin, settings_page(), variant="muggins", options='{"max_hands": 5}')
+    usual = new_event(slug="other", format="swiss", variant="muggins", table_size=3).get()["options"]
+    assert event.get()["options"] == usual | {"max_hands": 5}
+
+
+def test_a_stale_form_changes_only_what_was_edited_or_is_refused(admin, director, new_event, bots):
+    event = new_event(bots(2))
+    opened = shown(admin, settings_page())
+    director.call("PATCH", event.path, {"name": "New", "clock": {"bank": 7}, "options": {"max_hands": 2}})
+    assert not submit(admin, settings_page(), opened, turn=4, variant="draw")
+    cup = event.get()
+    assert (cup["name"], cup["options"]["max_hands"], cup["variant"]) == ("New", 2, "draw")
+    assert cup["clock"] == {"turn": 4, "bank": 7, "strikes": 3}
+    event.start()
+    assert submit(admin, settings_page(), opened, games_per_match=9, room_wait=5) == {
+        "games_per_match": ["The tournament is now running, so this cannot change."]
+    }
+    assert not submit(admin, settings_page(), opened, room_wait=5)
+    assert [event.get()[name] for name in ("games_per_match", "room_wait", "name")] == [1, 5, "New"]
+
+
+def test_a_correction_shows_the_result_and_asks_in_the_desks_own_words(admin, new_event, bots):
+    event = new_event(bots(4), format="single-elimination").start().play_games()
+    path = desk(f"correct/?match={event.match_of('ann')['id']}")
+    assert all(text in page(admin, path) for text in ("Its points are 1 – 0.", "dan wins: 0 – 1"))
+    assert (shown(admin, path)["result"], "A tie" in page(admin, path)) == ("1 2", False)
+    (refusal,) = submit(admin, path, result="2 1", reason="Wrong.")["__all__"]
+    assert "also choose “Discard later rounds”" in refusal
+    assert not submit(admin, path, result="2 2", reason="Both.", discard_later_rounds="on")
+    assert event.match_of("ann")["points"] == [0, 0]
+
+
+@pytest.mark.any_database
+def test_a_larger_table_is_corrected_by_places(admin, new_event, bots):
+    event = new_event(bots(3), format="swiss", table_size=3).start()
+    path = desk(f"correct/?match={event.match_of('ann')['id']}")
+    assert not submit(admin, path, place0=2, place1=1, place2=2, reason="Level.")
+    assert event.match_of("ann")["points"] == [0.25, 1, 0.25]
+
+
 def test_after_the_start_the_form_changes_only_what_may_change(admin, new_event, bots):
     event = new_event(bots(2), clock={"turn": 5}).start()
     before = event.get()
@@ -106,7 +164,7 @@ def test_every_act_can_be_done_from_the_desk(admin, new_event, bots):
     act("import", csv=SimpleUploadedFile("entrants.csv", b"Player;\r\nann;\r\nbob;\r\ncat;\r\ndan;\r\n"))
     act("invite", players="ann, bob\ncat")
     act("uninvite", "?player=bob")
-    act("withdraw", "?entrant=house-greedy")
+    act("withdraw", entrant("house-greedy"))
     act("seed", entrants="dan\r\n\r\n cat ")
     assert "dan v bob" in page(admin, desk("preview/"))
     act("start")
@@ -114,15 +172,16 @@ def test_every_act_can_be_done_from_the_desk(admin, new_event, bots):
     assert "Game 1 is being played." in page(admin, desk())
     act("pause")
     match = f"?match={event.match_of('dan')['id']}"
-    act("correct", match, ranks="2, 1", reason="Wrong.")
+    act("correct", match, result="2 1", reason="Wrong.")
     assert admin.get(desk("export/standings.json")).json()["results"][0]["player"] == "bob"
     assert "1,bob,1," in admin.get(desk("export/standings.csv")).text
     act("replay", match, reason="Again.")
     act("resume")
-    act("disqualify", "?entrant=cat", reason="Collusion.")
+    act("disqualify", entrant("cat"), reason="Collusion.")
+    act("reinstate", entrant("cat"), reason="The wrong row.")
     act("cancel")
     assert done == set(DESK_ACTIONS)
-    assert [entry["by"] for entry in event.get("log")] == ["dora"] * 14
+    assert [entry["by"] for entry in event.get("log")] == ["dora"] * 15
 
 
 def test_the_desk_shows_why_an_act_was_refused(admin, new_event):
@@ -132,9 +191,10 @@ def test_the_desk_shows_why_an_act_was_refused(admin, new_event):
     }
     assert "at least 2 entrants" in page(admin, desk("preview/"))
     sheet = SimpleUploadedFile("entrants.csv", b"player\nhouse-greedy\nzed\n")
-    assert submit(admin, desk("import/"), csv=sheet) == {"__all__": ["row 3: No player is named 'zed'."]}
+    assert submit(admin, desk("import/"), csv=sheet) == {"__all__": ["Row 3: No player is named 'zed'."]}
     assert list(submit(admin, desk("import/"), csv=SimpleUploadedFile("big.csv", b"x" * 70_000))) == ["csv"]
-    for missing in ("correct/?match=x", "unknown/", "export/secrets.csv"):
+    assert "no match with that id" in page(admin, desk("correct/?match=x"))
+    for missing in ("unknown/", "export/secrets.csv"):
         assert admin.get(desk(missing)).status_code == 404
 
 
@@ -144,7 +204,7 @@ def test_names_and_reasons_stay_text(admin, new_event, bots):
     for name in ("ann", "bob"):
         event.post("entrants", name=f"<i>{name}", players=[name, "house-greedy"])
     event.start().post("pause", reason="<i>Why")
-    for path in (LIST, desk(), desk("withdraw/?entrant=<i>ann"), settings_page()):
+    for path in (LIST, desk(), desk(f"withdraw/{entrant('<i>ann')}"), settings_page()):
         text = admin.get(path).text
         assert "&lt;i&gt;" in text
         assert "<i>" not in text

@@ -85,13 +85,39 @@ def test_deciding_a_match_in_progress_aborts_its_game(new_event, bots):
     assert event.advance().get()["winner"] == "bob"
 
 
+def test_a_correction_counts_a_game_that_has_just_ended(new_event, bots):
+    event = new_event(bots(2), games_per_match=2).start()
+    lose(ended := event.game_of("ann"), "bob")
+    match = event.post(act_on(event.match_of("ann"), "correct"), winner="bob", reason="Agreed.")
+    assert (match["games"], match["void_games"], match["wins"], match["winner"]) == (
+        [ended],
+        [],
+        [1, 0],
+        "bob",
+    )
+
+
+@pytest.mark.any_database
+def test_a_result_in_a_bracket_can_be_corrected_until_its_own_next_match_is_paired(new_event, bots):
+    event = new_event(bots(8), format="single-elimination").start()
+    for winner, loser in [("ann", "hal"), ("dan", "eve"), ("bob", "gus")]:
+        lose(event.game_of(winner), loser)
+    ahead = event.advance().game_of("ann")
+    event.post(act_on(event.match_of("bob"), "correct"), winner="gus", reason="Wrong.")
+    assert (
+        event.refused(act_on(event.match_of("ann"), "correct"), winner="hal", reason="No.")["code"]
+        == "wrong_state"
+    )
+    assert event.advance().game_of("dan") == ahead
+
+
 def test_a_correction_after_the_finish_changes_the_standings(new_event, bots):
     event = new_event(bots(2), format="swiss").start()
     event.play_to_the_end()
     event.post(act_on(event.match_of("ann"), "correct"), ranks=[1, 1], reason="A fault of ours.")
     assert (event.get()["status"], dict(event.table())) == ("finished", {"ann": 0.5, "bob": 0.5})
     assert event.logged("corrected")[0]["detail"] == (
-        "The result of ann v bob in round 1 was set from ranks ann 1, bob 2 to ranks ann 1, bob 1."
+        "The points of ann v bob in round 1 were set from ann 1, bob 0 to ann 0.5, bob 0.5."
     )
 
 
@@ -181,8 +207,8 @@ def test_a_pairing_is_dropped_if_a_result_changes_while_it_is_worked_out(new_eve
     def pair_during_a_correction(history):
         monkeypatch.undo()
         event.post(act_on(event.match_of("ann"), "correct"), winner="dan", reason="Wrong.")
-        return system.pair(history)
+        return system.due(history)
 
-    monkeypatch.setattr(system, "pair", pair_during_a_correction)
+    monkeypatch.setattr(system, "due", pair_during_a_correction)
     event.play_games().advance()
     assert list(event.live_games().values()) == [["dan", "bob"]]

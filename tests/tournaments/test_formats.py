@@ -29,21 +29,26 @@ def run(name, count, *, seed=0, leaving=0.0, decide=any_result, **settings):
     """Plays an event, checking what holds in every format. Gives the end, and each round with its past."""
     system, rng = FORMATS[name], random.Random(f"{name} {count} {seed}")
     history, rounds = History(count, **settings), []
-    while not system.is_over(history):
-        pairings = system.pair(history)
+
+    def ranks_of(pairing):
+        gone = [index for index, entrant in enumerate(pairing.entrants) if entrant in history.withdrawn]
+        return matches.ranks_by([0, 0], gone) if gone else decide(rng, pairing, not system.eliminates)
+
+    while due := system.due(history):
+        number = min(fixture.round for fixture in due)
+        pairings = [fixture.pairing for fixture in due if fixture.round == number]
         seated = [entrant for pairing in pairings for entrant in pairing.entrants]
         assert seated
         assert len(seated) == len(set(seated))
-        assert set(seated) <= set(system.contenders(history)) <= set(history.active)
+        assert set(system.contenders(history)) <= set(history.active)
+        assert not system.whole_rounds or set(seated) <= set(history.active)
         assert len({(pairing.bracket, pairing.position) for pairing in pairings}) == len(pairings)
-        assert len(rounds) < system.round_count(history)
+        assert number <= system.round_count(history)
         rounds.append((history, pairings))
-        results = tuple(
-            Result(len(rounds), p, (1,) if p.is_bye else decide(rng, p, not system.eliminates))
-            for p in pairings
-        )
+        results = tuple(Result(number, p, (1,) if p.is_bye else ranks_of(p)) for p in pairings)
         left = {entrant for entrant in history.active if rng.random() < leaving}
         history = replace(history, results=history.results + results, withdrawn=history.withdrawn | left)
+    assert system.is_over(history)
     assert sorted(row.entrant for row in system.standings(history)) == list(history.entrants)
     return history, rounds
 

@@ -1,14 +1,10 @@
 import pytest
 
-from tournaments.matches import GameResult, MatchResult, differences, is_ranking, judge, seating, side_of
+from tournaments.matches import MatchResult, is_ranking, judge, seating, side_of
 
-FIRST_WINS = (GameResult(1), GameResult(2))
+FIRST_WINS = (1, 2)
 SECOND_WINS = FIRST_WINS[::-1]
-TIED = (GameResult(1), GameResult(1))
-
-
-def silent(rank):
-    return GameResult(rank, moved=False, missed=True)
+TIED = (1, 1)
 
 
 def verdict(*games, needs_winner=False, seeds=(5, 3), **more):
@@ -34,38 +30,11 @@ def test_a_tie_in_elimination_gets_ten_extra_games_and_then_the_higher_seed_adva
     assert verdict(*[TIED] * 12, needs_winner=True) == MatchResult((2, 1), by_seed=True)
 
 
-def test_if_neither_entrant_moves_both_lose_even_in_elimination():
-    games = [(silent(1), silent(2)), (silent(2), silent(1))]
-    assert verdict(*games, needs_winner=True) == MatchResult((2, 2), frozenset({0, 1}))
-
-
-def test_a_no_show_loses_even_if_the_moves_made_for_it_won():
-    assert verdict(*[(silent(1), GameResult(2))] * 2) == MatchResult((2, 1), frozenset({0}))
-
-
-def test_an_entrant_that_comes_late_loses_only_the_game_it_missed():
-    assert verdict((silent(2), GameResult(1)), FIRST_WINS) == MatchResult((1, 1))
-
-
-def test_an_entrant_that_was_never_asked_to_move_gets_a_game_in_which_to_show_up():
-    unasked = [(GameResult(1, moved=False), silent(2))] * 2
-    assert verdict(*unasked) is None
-    assert verdict(*unasked, (GameResult(1), silent(2))) == MatchResult((1, 2), frozenset({1}))
-    assert verdict(*unasked, (silent(2), GameResult(1, moved=False))) == MatchResult(
-        (2, 2), frozenset({0, 1})
-    )
-    assert verdict(*unasked * 6) == MatchResult((1, 2), frozenset({1}))
-
-
 def test_a_forfeit_ends_a_match_of_two_but_not_a_larger_table():
     assert verdict(FIRST_WINS, forfeited={0}) == MatchResult((2, 1))
-    game = (GameResult(1), GameResult(3), GameResult(2))
+    game = (1, 3, 2)
     assert verdict(game, seeds=(1, 2, 3), forfeited={0}) is None
     assert verdict(game, game, seeds=(1, 2, 3), forfeited={0}) == MatchResult((3, 2, 1))
-
-
-def test_points_difference_is_against_the_mean_of_the_opponents():
-    assert differences([100, 40, 10]) == (75, -15, -60)
 
 
 @pytest.mark.parametrize(

@@ -36,10 +36,11 @@ def test_an_event_reaches_its_end_whatever_is_done_to_it(director, new_event, bo
                 (actions.replay_match, match, "Again.", discard),
                 (actions.withdraw, name),
                 (actions.disqualify, name, "Collusion."),
+                (actions.reinstate, name, "Sorry."),
                 (actions.pause,),
                 (actions.resume,),
             ],
-            weights=[4, 4, 1, 1, 1, 4],
+            weights=[4, 4, 2, 2, 4, 1, 4],
         )
         with suppress(Refusal):
             act(by, "cup", *arguments)

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.actions import set_banned
+from accounts.models import User
 from ladders.actions import create_default_ladders
 from ladders.models import Ladder, Rating
 from tournaments import tasks
@@ -75,6 +76,15 @@ def test_a_deleted_or_banned_entrant_gives_up_its_place_before_the_start(new_eve
     assert {entry["reason"] for entry in event.logged("withdrawn")} == {"ann was deleted.", "bob was banned."}
 
 
+def test_the_bot_of_a_closed_account_is_not_seeded_and_cannot_be_entered(new_event, bots):
+    players = bots(3)
+    event = new_event(players)
+    User.objects.filter(pk=players["ann"].player.owner_id).update(is_active=False)
+    assert "was closed" in new_event(slug="other").refused("entrants", player="ann")["detail"]
+    assert names(event.start()) == ["bob", "cat"]
+    assert event.logged("withdrawn")[0]["reason"] == "The account behind ann was closed."
+
+
 def test_the_disqualified_cannot_enter_again_and_are_not_seeded(new_event, bots):
     players = bots(3)
     event = new_event(players)
@@ -115,6 +125,28 @@ def test_a_pair_is_two_players_under_a_name_that_fits_an_address(new_event, new_
         assert enter(event, ann, **body) == "invalid"
     assert enter(event, ann, players=["ann", "house-greedy"]) == 201
     assert names(event) == ["ann+house-greedy"]
+
+
+@pytest.mark.parametrize("name", ["\U0001f469\u200d\U0001f4bb", "\u0645\u06cc\u200c\u0631\u0648\u06cc\u0645"])
+@pytest.mark.any_database
+def test_a_pairs_name_may_have_a_joiner_but_not_be_invisible_or_reverse_the_text(new_event, new_bot, name):
+    event, ann, pair = new_event(variant="partners"), new_bot("ann"), ["ann", "house-greedy"]
+    statuses = [enter(event, ann, name=each, players=pair) for each in ("\u200d", "a\u202eb", name)]
+    assert (statuses, names(event)) == (["invalid", "invalid", 201], [name])
+    assert event.post(f"entrants/{name}/disqualify", reason=name)["name"] == name
+
+
+def test_a_pair_named_after_a_player_does_not_stand_in_its_way(new_event, bots):
+    ann, bob = bots(2).values()
+    event = new_event(variant="partners")
+    enter(event, ann, name="Bob", players=["ann", "house-greedy"])
+    enter(event, bob, name="Reds", players=["bob", "house-greedy"])
+    assert "name the pair Reds" in event.refused("entrants/bob/disqualify", reason="Which?")["detail"]
+    for _ in range(2):
+        bob.call("DELETE", f"{event.path}/entrants/bob")
+        assert names(event) == ["Bob"]
+    ann.call("DELETE", f"{event.path}/entrants/bob")
+    assert names(event) == []
 
 
 def test_seeding_by_rating_puts_the_unrated_last(new_event, bots):

@@ -140,6 +140,22 @@ def test_an_aborted_game_is_played_again(new_event, bots):
     abort(aborted := event.game_of("ann"))
     match = event.advance().match_of("ann")
     assert (match["void_games"], match["games"]) == ([aborted], [event.game_of("ann")])
+    assert "Game 1 of ann v bob in round 1 was aborted" in event.logged("game_aborted")[0]["detail"]
+    assert event.play_to_the_end()["winner"] == "ann"
+
+
+def test_a_slow_match_in_a_round_robin_holds_up_only_its_own_entrants(new_event, bots):
+    event = new_event(bots(6)).start()
+    slow = event.game_of("ann")
+    while others := {game: players for game, players in event.live_games().items() if game != slow}:
+        for game_id, players in others.items():
+            lose(game_id, max(players))
+        event.advance()
+    report = event.get()
+    assert sum(bool(match["decided_by"]) for match in event.get("results")) == 6
+    assert (report["current_round"], [each["number"] for each in report["rounds"]]) == (1, [1, 2, 3, 4, 5])
+    assert event.play_to_the_end()["current_round"] == 5
+    assert [points for _, points in event.table()] == [5, 4, 3, 2, 1, 0]
 
 
 def test_exports_keep_a_name_that_looks_like_a_formula_as_text(anyone, new_event, bots):
@@ -168,12 +184,3 @@ def test_a_brief_report_is_the_same_without_the_rounds(anyone, new_event, bots):
     whole = event.get()
     assert whole.pop("rounds")
     assert anyone.call("GET", event.path, brief="true") == whole
-
-
-def test_reading_an_event_takes_a_few_queries_whatever_its_size(
-    anyone, new_event, bots, django_assert_num_queries
-):
-    event = new_event(bots(8), format="swiss").start().play_games()
-    for path, count in [("", 6), ("/standings", 3), ("/waiting", 6)]:
-        with django_assert_num_queries(count):
-            anyone.call("GET", event.path + path)

@@ -29,6 +29,13 @@ def test_a_row_may_be_a_pair():
     assert entrants(data) == [(("ada", "bob"), "Los Niños", None, "")]
 
 
+@pytest.mark.parametrize(
+    "data", [b"Name,Team,Bot\nAda King,Reds,ada", b"Name,Team\nada,Reds", b"Bot,Name\nada,Reds"]
+)
+def test_a_column_headed_name_is_whatever_no_other_column_is(data):
+    assert entrants(data) == [(("ada",), "Reds", None, "")]
+
+
 def test_bad_rows_keep_the_numbers_that_a_spreadsheet_shows():
     rows = read_entrants(b"Cup\n\nplayer,seed\nada,first\n\n,3\nb\xe9a,4\ncy,5,dee\neve,0\nfay,1.000\ngus,\n")
     assert [row.number for row in rows if row.problem] == [4, 6, 7, 8, 9, 10]
@@ -53,6 +60,6 @@ def test_an_unreadable_sheet_is_refused_with_the_cause(data, cause):
 
 
 def test_names_that_look_like_formulas_are_written_as_text_and_read_back():
-    data = write_csv(["name", "player", "margin"], [{"name": "=1+1", "player": "-ada", "margin": -5}])
+    (data,) = write_csv(["name", "player", "margin"], [[{"name": "=1+1", "player": "-ada", "margin": -5}]])
     assert data.decode("utf-8-sig").splitlines()[1] == "'=1+1,'-ada,-5"
     assert entrants(data) == [(("-ada",), "=1+1", None, "")]

@@ -7,7 +7,7 @@ WIN, TIE, BOTH_LOSE = (1, 2), (1, 1), (2, 2)
 
 
 def match(one, other, ranks, margin=0):
-    return Result(1, Pairing((one, other)), ranks, (Fraction(margin), Fraction(-margin)))
+    return Result(1, Pairing((one, other)), ranks, (margin, 0))
 
 
 def table(count, *results, bye_points=1, **gone):
@@ -69,6 +69,14 @@ def test_a_larger_table_is_scored_by_rank_and_weighs_as_one_opponent():
     rows = table(4, Result(1, Pairing((1, 2, 3, 4)), (1, 2, 2, 4)))
     assert [row[2] for row in rows] == [1, 0.5, 0.5, 0]
     assert [row[3] for row in rows] == [Fraction(1, 3), 0.5, 0.5, Fraction(2, 3)]
+
+
+def test_points_difference_is_against_the_mean_of_the_opponents():
+    assert [row[6] for row in table(3, Result(1, Pairing((1, 2, 3)), (1, 2, 3), (100, 40, 10)))] == [
+        75,
+        -15,
+        -60,
+    ]
 
 
 def test_the_disqualified_rank_last_and_the_withdrawn_keep_their_place():

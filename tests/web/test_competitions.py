@@ -62,7 +62,7 @@ def test_a_person_enters_their_bot_and_withdraws_it(ada, bob):
 def test_a_pair_is_entered_once_both_have_asked(ada, bob):
     Event(make_director(), variant="partner-block")
     pair = {"player": ["ada", "bob"], "name": "The Doubles"}
-    assert "bob now has to enter the same pair" in ada.post("/tournaments/cup/enter", **pair).text
+    assert "bob has to accept before the start" in ada.post("/tournaments/cup/enter", **pair).text
     assert "The Doubles is entered" in bob.post("/tournaments/cup/enter", **pair).text
 
 
@@ -91,7 +91,7 @@ def test_a_cross_table_has_each_result_against_each_opponent(stranger):
 def test_a_bracket_has_a_place_for_each_match_to_come_and_links_to_live_games(stranger):
     event = event_of(5, format="single-elimination")
     page = stranger.get("/tournaments/cup")
-    assert (page.text.count("To be decided"), page.values("class").count("sides match undecided")) == (3, 1)
+    assert (page.text.count("To be decided"), page.values("class").count("sides match undecided")) == (2, 2)
     assert f"/games/{event.game_of('p4')}" in page.values("href")
     assert "data-live" in page.element("event")
 
@@ -102,4 +102,4 @@ def test_a_swiss_at_tables_of_three_shows_both_opponents(stranger):
     titles = [
         title for title in stranger.get("/tournaments/cup").values("title") if title.startswith("Round 1")
     ]
-    assert [title.count(",") for title in titles] == [1] * 6
+    assert [title.count(", p") for title in titles] == [1] * 6

@@ -2,11 +2,13 @@ from tournaments.actions.corrections import correct_match, replay_match
 from tournaments.actions.entry_list import import_entrants, set_seeds
 from tournaments.actions.lifecycle import advance, cancel, pause, resume, start
 from tournaments.actions.locking import require_director
-from tournaments.actions.registration import enter, invite, uninvite
+from tournaments.actions.registration import answer_proposal, enter, invite, uninvite
+from tournaments.actions.reinstating import reinstate
 from tournaments.actions.settings import (
     SETTINGS,
     SETTINGS_AFTER_START,
     apply_settings,
+    chosen_rules,
     create_tournament,
     delete_tournament,
     edit_tournament,
@@ -17,8 +19,10 @@ __all__ = [
     "SETTINGS",
     "SETTINGS_AFTER_START",
     "advance",
+    "answer_proposal",
     "apply_settings",
     "cancel",
+    "chosen_rules",
     "correct_match",
     "create_tournament",
     "delete_tournament",
@@ -28,6 +32,7 @@ __all__ = [
     "import_entrants",
     "invite",
     "pause",
+    "reinstate",
     "replay_match",
     "require_director",
     "resume",

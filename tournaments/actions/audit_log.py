@@ -3,6 +3,7 @@
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
+from tournaments.text import is_showable
 
 
 def require_reason(reason: str) -> None:
@@ -12,6 +13,6 @@ def require_reason(reason: str) -> None:
 
 def log(tournament: Tournament, action: str, detail: str, by: Player | None = None, reason: str = "") -> None:
     reason = " ".join(reason.split())
-    if len(reason) > MAX_REASON_LENGTH or not reason.isprintable():
+    if len(reason) > MAX_REASON_LENGTH or not is_showable(reason):
         raise Refusal.invalid({"reason": [f"Use at most {MAX_REASON_LENGTH} printable characters."]})
     LogEntry.objects.create(tournament=tournament, action=action, detail=detail, by=by, reason=reason)

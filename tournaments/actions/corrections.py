@@ -7,10 +7,11 @@ from dominoes_base.refusals import Refusal
 from tournaments import matches
 from tournaments.actions.audit_log import log, require_reason
 from tournaments.actions.locking import locked_by_director
-from tournaments.actions.rounds import update_reserved_seats
-from tournaments.actions.settling import abort_games, decide
-from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, Tournament
-from tournaments.queries import find_entrant, get_match, load_seeded
+from tournaments.actions.rounds import reopen_if_needed
+from tournaments.actions.settling import decide, stop_games, undecide
+from tournaments.models import UNDER_WAY, LogEntry, Match, Tournament
+from tournaments.queries import find_entrant, get_match, match_points, matches_following
+from tournaments.text import entrant_key
 
 _CORRECTABLE = (*UNDER_WAY, Tournament.Status.FINISHED)
 
@@ -28,16 +29,17 @@ def correct_match(
     with locked_by_director(slug, by, *_CORRECTABLE) as tournament:
         match = _match_to_change(tournament, match_id, reason)
         ranks = _checked_ranks(tournament, match, ranks, winner)
-        before = [place.rank for place in match.lineup]
+        before = [place.rank or 0 for place in match.lineup]
         was = f"from {_in_words(match, before)} " if match.decided_by else ""
-        detail = f"The result of {match} was set {was}to {_in_words(match, ranks)}."
+        detail = f"The points of {match} were set {was}to {_in_words(match, ranks)}."
         log(tournament, LogEntry.Action.CORRECTED, detail, by, reason)
-        if before != ranks:
-            _handle_later_rounds(tournament, match, by, discard_later_rounds)
+        dropped = _to_discard(tournament, match, discard_later_rounds) if before != ranks else []
+        stop_games([match, *dropped], "The director decided a match.")
+        _discard(tournament, match, dropped, by)
         for place in match.lineup:
             place.forfeit = ""
-        decide(match, ranks, Match.Decision.DIRECTOR)
-        _reopen_if_needed(tournament)
+        decide(tournament, match, ranks, Match.Decision.DIRECTOR)
+        reopen_if_needed(tournament)
 
 
 def replay_match(
@@ -47,18 +49,19 @@ def replay_match(
     with locked_by_director(slug, by, *_CORRECTABLE) as tournament:
         match = _match_to_change(tournament, match_id, reason)
         for place in match.lineup:
-            if place.entrant.status != Entrant.Status.ACTIVE:
+            if place.entrant.has_left:
                 raise Refusal(
-                    "wrong_state", f"{place} is {place.entrant.status} and cannot play. Correct the result."
+                    "wrong_state",
+                    f"{place} is {place.entrant.status}. Reinstate it first, or correct the result.",
                 )
         log(tournament, LogEntry.Action.REPLAYED, f"{match} is to be played again.", by, reason)
-        _handle_later_rounds(tournament, match, by, discard_later_rounds)
-        abort_games([match])
+        dropped = _to_discard(tournament, match, discard_later_rounds)
+        stop_games([match, *dropped], "The director ordered a match to be played again.")
+        _discard(tournament, match, dropped, by)
         match.games.update(void=True)
-        match.places.update(rank=None, wins=0, score=0, forfeit="", waited=0)
-        match.decided_by, match.wait_counted_at = "", None
-        match.save(update_fields=["decided_by", "wait_counted_at"])
-        _reopen_if_needed(tournament)
+        match.places.update(wins=0, score=0, forfeit="", excused=False)
+        undecide(match)
+        reopen_if_needed(tournament)
 
 
 def _match_to_change(tournament: Tournament, match_id: str, reason: str) -> Match:
@@ -74,7 +77,8 @@ def _checked_ranks(tournament: Tournament, match: Match, ranks: Sequence[int], w
     if bool(ranks) == bool(winner):
         raise Refusal.invalid({"ranks": ["Give either the ranks or the winner."]})
     if winner:
-        entrant = find_entrant(tournament, winner)
+        named = (place.entrant for place in match.lineup if place.entrant.name_key == entrant_key(winner))
+        entrant = next(named, None) or find_entrant(tournament, winner)
         ranks = [1 if place.entrant == entrant else 2 for place in match.lineup]
         if sides > 2 or 1 not in ranks:
             raise Refusal.invalid({"winner": ["Name one entrant of a match between two, or give ranks."]})
@@ -86,37 +90,29 @@ def _checked_ranks(tournament: Tournament, match: Match, ranks: Sequence[int], w
     return list(ranks)
 
 
-def _in_words(match: Match, ranks: Sequence[int | None]) -> str:
-    return f"ranks {', '.join(f'{place} {rank}' for place, rank in zip(match.lineup, ranks, strict=True))}"
+def _in_words(match: Match, ranks: Sequence[int]) -> str:
+    """In points, as the standings have them."""
+    earned = zip(match.lineup, match_points(tuple(ranks)), strict=True)
+    return ", ".join(f"{place} {round(points, 2):g}" for place, points in earned)
 
 
-def _handle_later_rounds(tournament: Tournament, match: Match, by: Player, discard: bool) -> None:
-    """A bracket cannot keep rounds that a changed result fed. A Swiss can: its pairings stand as played."""
-    later = tournament.matches.filter(round__gt=match.round)
-    if not tournament.system.pairs_by_results or not later.exists():
-        return
-    if discard:
-        abort_games([match, *later])  # In one call, which locks the games in order.
-        later.delete()
-        tournament.current_round = match.round
-        tournament.save(update_fields=["current_round"])
-        detail = f"The rounds after round {match.round} were discarded, to be paired again."
-        log(tournament, LogEntry.Action.ROUNDS_DISCARDED, detail, by)
-    elif tournament.system.eliminates:
+def _to_discard(tournament: Tournament, match: Match, discard: bool) -> list[Match]:
+    """A bracket cannot keep matches that a changed result fed. A Swiss can: its pairings stand as played."""
+    following = matches_following(tournament, match)
+    if following and discard:
+        return list(tournament.matches.filter(round__gt=match.round))
+    if following and tournament.system.eliminates:
         raise Refusal(
             "wrong_state",
-            f"Round {match.round + 1} was paired from this result. To change it, also choose "
+            f"Round {following[0].round} was paired from this result. To change it, also choose "
             "discard_later_rounds, which sets aside all that was played since.",
         )
+    return []
 
 
-def _reopen_if_needed(tournament: Tournament) -> None:
-    """A finished tournament runs again if it now has something to play."""
-    seeded = load_seeded(tournament)
-    if tournament.system.is_over(seeded.history) and not tournament.matches.filter(decided_by="").exists():
-        tournament.round_count = seeded.history.rounds_played
-    elif tournament.status == Tournament.Status.FINISHED:
-        tournament.status, tournament.finished_at = Tournament.Status.RUNNING, None
-    tournament.save(update_fields=["status", "finished_at", "round_count"])
-    if tournament.is_under_way:
-        update_reserved_seats(tournament, seeded)
+def _discard(tournament: Tournament, match: Match, later: Sequence[Match], by: Player) -> None:
+    if later:
+        tournament.matches.filter(round__gt=match.round).delete()
+        tournament.current_round = min(tournament.current_round, match.round)
+        detail = f"The rounds after round {match.round} were discarded, to be paired again."
+        log(tournament, LogEntry.Action.ROUNDS_DISCARDED, detail, by)

@@ -13,6 +13,7 @@ from tournaments.actions.registration import OPEN, add_entrant, named_players
 from tournaments.models import Entrant, LogEntry, Tournament
 from tournaments.queries import find_entrant
 from tournaments.spreadsheets import EntrantRow, UnreadableSheet, read_entrants
+from tournaments.text import entrant_key
 
 
 def import_entrants(by: Player, slug: str, csv: bytes) -> list[Entrant]:
@@ -50,9 +51,9 @@ def set_seeds(by: Player, slug: str, entrants: Sequence[str]) -> None:
     """Seed by hand, best first. Entrants left out follow in the order of their entry."""
     with locked_by_director(slug, by, OPEN) as tournament:
         seeds: dict[Entrant, int] = {}
-        errors = []
+        errors, by_key = [], {entrant.name_key: entrant for entrant in tournament.entrants.all()}
         for name in entrants:
-            entrant = find_entrant(tournament, name)
+            entrant = by_key.get(entrant_key(name)) or find_entrant(tournament, name)
             if entrant is None or entrant.status != Entrant.Status.ACTIVE:
                 errors.append(f"No entrant is named {name!r}.")
             elif entrant in seeds:

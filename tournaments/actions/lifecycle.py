@@ -2,9 +2,9 @@
 
 A sweep calls `advance` every second, and so does the end of a game. It keeps nothing between calls, and does
 whatever the rows show to be due, in this order: `settling` counts the games that have ended and decides their
-matches; `withdrawals` removes the banned and the absent; once every match is decided, `rounds` pairs the next
-round or finishes; and `match_games` starts a game for each match that needs one. A director's correction only
-changes the rows, and the next call carries on from them.
+matches; `withdrawals` removes those who can no longer play; `rounds` pairs the matches that the format now
+allows, or finishes; and `match_games` starts a game for each match that needs one. A director's correction
+only changes the rows, and the next call carries on from them.
 """
 
 from django.utils import timezone
@@ -14,11 +14,17 @@ from dominoes_base.refusals import Refusal
 from tournaments.actions.audit_log import log
 from tournaments.actions.locking import locked, locked_by_director
 from tournaments.actions.match_games import start_games
-from tournaments.actions.rounds import close, open_next_round, update_reserved_seats
-from tournaments.actions.settling import abort_games, settle
+from tournaments.actions.rounds import close, pair_due_matches, update_reserved_seats
+from tournaments.actions.settling import settle, stop_games
 from tournaments.actions.withdrawals import withdraw_next_overdue
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, MatchGame, Tournament
-from tournaments.queries import get_tournament, obstacle_to_start, overdue_withdrawals, seed_for_start
+from tournaments.queries import (
+    get_tournament,
+    obstacle_to_start,
+    overdue_withdrawals,
+    proposals_of,
+    seed_for_start,
+)
 
 Status = Tournament.Status
 
@@ -27,7 +33,7 @@ def start(by: Player, slug: str) -> None:
     with locked_by_director(slug, by, Status.OPEN) as tournament:
         if obstacle := _start(tournament, by):
             raise Refusal("wrong_state", f"This tournament cannot start. {obstacle}")
-    open_next_round(slug)
+    pair_due_matches(slug)
 
 
 def pause(by: Player, slug: str, reason: str = "") -> None:
@@ -51,7 +57,7 @@ def cancel(by: Player, slug: str, reason: str = "") -> None:
         log(tournament, LogEntry.Action.CANCELLED, "The tournament was cancelled.", by, reason)
         for match_id in _with_an_ended_game(tournament):
             settle(tournament, match_id)
-        abort_games(list(tournament.matches.filter(decided_by="")))
+        stop_games(list(tournament.matches.filter(decided_by="")), "The tournament was cancelled.")
         close(tournament, Status.CANCELLED)
 
 
@@ -67,7 +73,7 @@ def advance(slug: str) -> None:
         _withdraw_overdue(tournament)
         if tournament.status == Status.PAUSED:
             return
-        if not open_next_round(slug):
+        if not pair_due_matches(slug):
             start_games(tournament)
             return
 
@@ -104,13 +110,16 @@ def _start(tournament: Tournament, by: Player | None) -> str:
     for entrant, reason in overdue_withdrawals(tournament).items():
         if entrant not in seeded.entrants.values():
             log(tournament, LogEntry.Action.WITHDRAWN, f"{entrant.name} was withdrawn.", reason=reason)
+    for proposal in proposals_of(tournament):
+        detail = f"The pair {proposal.name} was not entered, because {proposal.awaiting} had not accepted."
+        log(tournament, LogEntry.Action.LAPSED, detail)
     tournament.entrants.exclude(pk__in=[entrant.pk for entrant in seeded.entrants.values()]).delete()
     for seed, entrant in seeded.entrants.items():
         entrant.seed = seed
     Entrant.objects.bulk_update(seeded.entrants.values(), ["seed"])
     tournament.status, tournament.started_at = Status.RUNNING, timezone.now()
-    tournament.round_count = tournament.system.round_count(seeded.history)
-    tournament.save(update_fields=["status", "started_at", "round_count"])
+    tournament.current_round, tournament.round_count = 1, tournament.system.round_count(seeded.history)
+    tournament.save(update_fields=["status", "started_at", "current_round", "round_count"])
     update_reserved_seats(tournament, seeded)
     detail = f"The tournament started with {len(seeded.entrants)} entrants."
     log(tournament, LogEntry.Action.STARTED, detail, by)

@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.actions import refuse_banned
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
-from tournaments.models import Tournament
+from tournaments.models import Tournament, draw_lot
 from tournaments.queries import get_tournament, is_director
 
 
@@ -25,6 +25,12 @@ def locked_by_director(slug: str, by: Player, *statuses: str) -> Iterator[Tourna
     with locked(slug) as tournament:
         require_status(tournament, *statuses)
         yield tournament
+
+
+def note_change(tournament: Tournament) -> None:
+    """Call this, under the lock, whenever a pairing, a result or an entrant's status changes."""
+    tournament.revision = draw_lot()
+    tournament.save(update_fields=["revision"])
 
 
 def require_director(by: Player) -> None:

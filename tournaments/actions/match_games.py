@@ -22,7 +22,7 @@ LONGEST_STEP_SECONDS = 1.5
 
 def start_games(tournament: Tournament) -> None:
     undecided = list(undecided_matches(tournament))
-    # Only a replay can give an entrant two matches at once. They take turns.
+    # Only a replay or a reinstatement can give an entrant two matches at once. They take turns.
     busy = {entrant for match in undecided if match.live_game for entrant in _seated(match)}
     ready = []
     for match in undecided:
@@ -45,11 +45,11 @@ def start_games(tournament: Tournament) -> None:
 
 
 def _seated(match: Match) -> list[int]:
-    return [place.entrant_id for place in match.lineup if not place.forfeit]
+    return [place.entrant_id for place in match.seated]
 
 
 def _start_game(tournament: Tournament, match: Match) -> None:
-    number = len(match.counted_games) + 1
+    number = match.counted_games.count() + 1
     members = [[get_player(STAND_IN)] if place.forfeit else place.entrant.members for place in match.lineup]
     game = arrange_game(
         tournament.rules,

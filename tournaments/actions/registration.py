@@ -12,7 +12,8 @@ from dominoes_base.refusals import Refusal
 from tournaments.actions.audit_log import log
 from tournaments.actions.locking import locked, locked_by_director
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
-from tournaments.queries import entrant_key, is_director, may_act_for
+from tournaments.queries import find_entrant, is_director, may_act_for, why_barred
+from tournaments.text import entrant_key, is_showable
 
 OPEN = Tournament.Status.OPEN
 
@@ -26,6 +27,24 @@ def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") ->
         if is_new and is_director(by):
             log(tournament, LogEntry.Action.ENTERED, f"{entrant.name} was entered.", by)
         return entrant, is_new
+
+
+def answer_proposal(by: Player, slug: str, entrant_id: int, accept: bool) -> Entrant:
+    """For the member who was asked. It does nothing to a pair that is no longer just a proposal."""
+    refuse_banned(by)
+    with locked(slug) as tournament:
+        proposal = find_entrant(tournament, entrant_id)
+        if proposal is None or proposal.awaiting is None:
+            raise Refusal("wrong_state", "That proposal is no longer open, so nothing was changed.")
+        if not may_act_for(by, proposal.awaiting):
+            raise Refusal("forbidden", f"Only {proposal.awaiting.name} can answer this proposal.")
+        if accept:
+            members = named_players([player.name for player in proposal.members])
+            return add_entrant(tournament, by, members, proposal.name)[0]
+        detail = f"{proposal.awaiting.name} declined to play in the pair {proposal.name}."
+        log(tournament, LogEntry.Action.DECLINED, detail, by)
+        proposal.delete()
+        return proposal
 
 
 def invite(by: Player, slug: str, players: Sequence[str]) -> None:
@@ -50,7 +69,7 @@ def named_players(names: Sequence[str]) -> list[Player]:
     players, errors = [], []
     for name in names:
         player = find_player(name)
-        if why := why_unavailable(name[:40], player):
+        if why := why_unavailable(name[:40], player) or (player and why_barred([player])):
             errors.append(why)
         elif player:
             players.append(player)
@@ -76,7 +95,7 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
     if not directing:
         _check_invited(tournament, outsiders)
     _check_not_entered(involved, outsiders)
-    _check_limits(tournament, outsiders)
+    check_limits(tournament, outsiders)
     if same and same.status == Entrant.Status.PROPOSED:
         if same.awaiting in unasked:
             return same, False
@@ -116,7 +135,8 @@ def _check_members_and_name(tournament: Tournament, members: Sequence[Player], n
     if len(members) > len(set(members)) and members[0].kind != Player.Kind.HOUSE:
         raise Refusal.invalid({"players": ["Only a house bot can be its own partner."]})
     # The name is a segment of an address.
-    if len(name) > MAX_NAME_LENGTH or not name.isprintable() or "/" in name or name in (".", ".."):
+    fits = len(name) <= MAX_NAME_LENGTH and "/" not in name and entrant_key(name) not in ("", ".", "..")
+    if name and not (fits and is_showable(name)):
         raise Refusal.invalid({"name": [f"Use at most {MAX_NAME_LENGTH} printable characters, and no '/'."]})
 
 
@@ -136,14 +156,14 @@ def _check_not_entered(entrants: Sequence[Entrant], players: Sequence[Player]) -
         raise Refusal("wrong_state", f"{player.name} is entered already, in the pair {entrant.name}.")
 
 
-def _check_limits(tournament: Tournament, players: Sequence[Player]) -> None:
+def check_limits(tournament: Tournament, players: Sequence[Player]) -> None:
     active = tournament.entrants.filter(status=Entrant.Status.ACTIVE)
     if active.count() >= tournament.entrant_limit:
         raise Refusal(
             "at_capacity", f"This tournament is full: it takes {tournament.entrant_limit} entrants."
         )
     if limit := tournament.max_per_owner:
-        for player in players:
+        for player in (player for player in players if player.owner_id):
             owned = active.filter(Q(player__owner=player.owner_id) | Q(partner__owner=player.owner_id))
             if owned.count() >= limit:
                 raise Refusal(

@@ -16,6 +16,7 @@ from tournaments.actions.locking import locked_by_director, require_director, re
 from tournaments.formats import SWISS
 from tournaments.models import Entrant, LogEntry, Tournament
 from tournaments.queries import obstacle_to_start
+from tournaments.text import is_showable
 
 SETTINGS = (
     *("name", "format", "variant", "options", "clock", "table_size", "games_per_match", "rounds"),
@@ -67,7 +68,7 @@ def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
         tournament.clean_fields()
     except ValidationError as error:
         raise Refusal.invalid(error.message_dict) from None
-    if not tournament.name.isprintable():
+    if not is_showable(tournament.name):
         raise Refusal.invalid({"name": ["Use printable characters."]})
     if tournament.started_at:
         return
@@ -79,18 +80,31 @@ def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
         raise Refusal.invalid({field: [message] for field, message in errors.items()})
 
 
+def chosen_rules(tournament: Tournament) -> dict[str, Any]:
+    """The variant and what depends on it, without whatever is only a default."""
+    usual = engine.make_rules(tournament.variant, tournament.table_size, None).options
+    smallest = min(engine.find_variant(tournament.variant).players)
+    options = {name: value for name, value in tournament.options.items() if value != usual.get(name)}
+    if usual.get("teams") == "drawn" and tournament.for_pairs:
+        del options["teams"]  # A tournament's pairs are fixed, which nobody had to ask for.
+    return {
+        "variant": tournament.variant,
+        "table_size": None if tournament.table_size == smallest else tournament.table_size,
+        "options": options,
+        "games_per_match": None
+        if tournament.games_per_match == tournament.rules.sides
+        else tournament.games_per_match,
+    }
+
+
 def _stale_defaults(tournament: Tournament, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Clears the defaults that were filled in for the old variant or table, so that the new one's apply."""
     if not tournament.pk or tournament.started_at:
         return {}
-    usual = engine.make_rules(tournament.variant, tournament.table_size, None).options
-    chosen = {name: value for name, value in tournament.options.items() if value != usual.get(name)}
-    cleared: dict[str, Any] = {"options": chosen}
+    cleared = chosen_rules(tournament)
     with suppress(engine.InvalidRules):  # `_rules` reports it.
         if engine.find_variant(changes.get("variant", tournament.variant)).name != tournament.variant:
-            cleared = {"options": {}, "table_size": None}
-    if tournament.games_per_match == tournament.rules.sides:
-        cleared["games_per_match"] = None
+            cleared |= {"options": {}, "table_size": None}
     return cleared
 
 

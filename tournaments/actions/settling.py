@@ -9,6 +9,7 @@ from games.actions import abort
 from games.models import Game, Move, Seat
 from tournaments import matches
 from tournaments.actions.audit_log import log
+from tournaments.actions.locking import note_change
 from tournaments.models import LogEntry, Match, MatchGame, Place, Tournament
 from tournaments.queries import undecided_matches
 
@@ -16,35 +17,33 @@ from tournaments.queries import undecided_matches
 def settle(tournament: Tournament, match_id: int) -> Match | None:
     """Count the match's game if it has ended, and decide the match if that is due. Gives it if not.
 
-    It works everything out afresh from the games, so calling it again changes nothing.
+    Calling it again changes nothing.
     """
     match = undecided_matches(tournament).filter(pk=match_id).first()
     if match is None:
         return None
     if (link := match.live_game) and link.game.is_over:
-        link.settled_at, link.void = timezone.now(), link.game.status == Game.Status.ABORTED
-        link.save(update_fields=["settled_at", "void"])
-    places = match.lineup
-    games = _game_results(match)
-    for index, place in enumerate(places):
-        place.score = sum(game[index].score for game in games)
-        place.wins = sum(matches.winner([result.rank for result in game]) == index for game in games)
-    Place.objects.bulk_update(places, ["score", "wins"])
+        _count(link)
+        if link.void:
+            detail = f"Game {link.number} of {match} was aborted, and is to be played again."
+            log(tournament, LogEntry.Action.GAME_ABORTED, detail)
+        elif len(match.seated) > 1:
+            for place in _no_shows(match, link):
+                forfeit(tournament, place, Place.Forfeit.NO_SHOW, f"It made no move in game {link.number}.")
     outcome = matches.judge(
-        games,
-        [place.entrant.seed or 0 for place in places],
+        _tally(match),
+        [place.entrant.seed or 0 for place in match.lineup],
         games_per_match=tournament.games_per_match,
         needs_winner=tournament.system.eliminates,
-        forfeited=[index for index, place in enumerate(places) if place.forfeit],
+        forfeited=[place.number for place in match.lineup if place.forfeit],
     )
     if outcome is None:
         return match
-    for index in sorted(outcome.no_shows):
-        forfeit(tournament, places[index], Place.Forfeit.NO_SHOW, "It made no move.")
     decision = Match.Decision.SEED if outcome.by_seed else Match.Decision.GAMES
-    if sum(not place.forfeit for place in places) < 2:
+    if len(match.seated) < 2:
         decision = Match.Decision.FORFEIT
-    decide(match, outcome.ranks, decision)
+        stop_games([match], "Its match was forfeited.")
+    decide(tournament, match, outcome.ranks, decision)
     return None
 
 
@@ -55,43 +54,65 @@ def forfeit(tournament: Tournament, place: Place, cause: str, reason: str) -> No
     log(tournament, LogEntry.Action.FORFEITED, detail, reason=reason)
 
 
-def decide(match: Match, ranks: Sequence[int], decision: str) -> None:
+def decide(tournament: Tournament, match: Match, ranks: Sequence[int], decision: str) -> None:
     for place, rank in zip(match.lineup, ranks, strict=True):
         place.rank = rank
     Place.objects.bulk_update(match.lineup, ["rank", "forfeit"])
     match.decided_by = decision
     match.save(update_fields=["decided_by"])
-    if match.live_game:
-        abort_games([match])
+    note_change(tournament)
 
 
-def abort_games(of_matches: Sequence[Match]) -> None:
-    """Abort and void the games that these matches have in progress."""
+def undecide(match: Match) -> None:
+    match.places.update(rank=None, waited=0)
+    match.decided_by, match.wait_counted_at = "", None
+    match.save(update_fields=["decided_by", "wait_counted_at"])
+
+
+def stop_games(of_matches: Sequence[Match], reason: str) -> None:
+    """Abort these matches' games in progress. One that has ended, if only this instant, counts."""
     live = MatchGame.objects.filter(match__in=of_matches, settled_at=None)
     if public_ids := list(live.values_list("game__public_id", flat=True)):
-        abort(*public_ids)
-        live.update(settled_at=timezone.now(), void=True)
+        abort(*public_ids, reason=reason)  # In one call, which locks the games in order.
+        for link in live.select_related("game", "match"):
+            _count(link)
+            if not link.void:
+                _tally(link.match)
 
 
-def _game_results(match: Match) -> list[list[matches.GameResult]]:
-    links = match.counted_games
-    game_ids = [link.game_id for link in links]
-    sides: dict[tuple[int, int], list[Seat]] = {}
-    for seat in Seat.objects.filter(game__in=game_ids):
-        sides.setdefault((seat.game_id, seat.side), []).append(seat)
-    chosen = Move.objects.filter(game__in=game_ids, by=Move.By.PLAYER)
-    movers = set(chosen.values_list("game", "seat").distinct())
+def _count(link: MatchGame) -> None:
+    link.settled_at, link.void = timezone.now(), link.game.status == Game.Status.ABORTED
+    link.save(update_fields=["settled_at", "void"])
 
-    def result(link: MatchGame, place: Place) -> matches.GameResult:
-        seats = sides[link.game_id, matches.side_of(place.number, len(match.lineup), link.number)]
-        stood_in = seats[0].player_id not in [player.pk for player in place.entrant.members]
-        # A house bot is always there, and its moves say nothing of its partner.
-        asked = [seat for seat in seats if seat.kind != Player.Kind.HOUSE]
-        return matches.GameResult(
-            rank=len(match.lineup) if stood_in else seats[0].rank or 0,
-            score=0 if stood_in else seats[0].score or 0,
-            moved=not asked or any((seat.game_id, seat.number) in movers for seat in asked),
-            missed=any(seat.strikes for seat in seats),
-        )
 
-    return [[result(link, place) for place in match.lineup] for link in links]
+def _no_shows(match: Match, link: MatchGame) -> list[Place]:
+    """Those who ran out of time in this game, and made no move in it."""
+    # A house bot is always there, and its moves say nothing of its partner.
+    asked = list(Seat.objects.filter(game=link.game_id).exclude(kind=Player.Kind.HOUSE))
+    late = {seat.side for seat in asked if seat.strikes}
+    if late:
+        movers = set(Move.objects.filter(game=link.game_id, by=Move.By.PLAYER).values_list("seat", flat=True))
+        late -= {seat.side for seat in asked if seat.number in movers}
+    sides = len(match.lineup)
+    return [place for place in match.seated if matches.side_of(place.number, sides, link.number) in late]
+
+
+def _tally(match: Match) -> list[list[int]]:
+    """Store each entrant's wins and score so far, and give the entrants' ranks in each game."""
+    numbers = dict(match.counted_games.values_list("game", "number"))
+    seats = Seat.objects.filter(game__in=numbers).values_list("game", "side", "player", "rank", "score")
+    by_side = {(game, side): result for game, side, *result in seats}
+    places, sides = match.lineup, len(match.lineup)
+
+    def result(place: Place, game: int) -> tuple[int, int]:
+        player, rank, score = by_side[game, matches.side_of(place.number, sides, numbers[game])]
+        stood_in = player not in (place.entrant.player_id, place.entrant.partner_id)
+        return (sides, 0) if stood_in else (rank or 0, score or 0)
+
+    results = [[result(place, game) for place in places] for game in numbers]
+    ranks = [[rank for rank, _ in game] for game in results]
+    for place in places:
+        place.score = sum(game[place.number][1] for game in results)
+        place.wins = sum(matches.winner(game) == place.number for game in ranks)
+    Place.objects.bulk_update(places, ["score", "wins"])
+    return ranks

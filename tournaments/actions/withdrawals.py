@@ -1,4 +1,4 @@
-"""Withdrawal and disqualification. Decided matches stand; an undecided one is forfeited."""
+"""Withdrawal and disqualification. Decided matches stand; the undecided and the later ones are forfeited."""
 
 from contextlib import suppress
 
@@ -7,25 +7,36 @@ from accounts.models import Player
 from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
 from games.actions import release_seats, resign
+from games.models import Seat
 from tournaments.actions.audit_log import log, require_reason
-from tournaments.actions.locking import locked, locked_by_director, require_status
+from tournaments.actions.locking import locked, locked_by_director, note_change, require_status
 from tournaments.actions.settling import settle
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Tournament
-from tournaments.queries import find_entrant, get_entrant, is_director, may_act_for, overdue_withdrawals
+from tournaments.queries import (
+    entry_of,
+    find_entrant,
+    get_entrant,
+    is_director,
+    may_act_for,
+    overdue_withdrawals,
+)
 
 
-def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
+def withdraw(by: Player, slug: str, name: str | int, reason: str = "") -> None:
     """Before the start the entry is removed, and can be made again. Leaving twice is harmless."""
     refuse_banned(by)
     with locked(slug) as tournament:
-        player = find_player(name)
-        if find_entrant(tournament, name) is None and player and may_act_for(by, player):
-            return
-        entrant = get_entrant(tournament, name)
-        directing = is_director(by)
+        player, directing = find_player(name) if isinstance(name, str) else None, is_director(by)
+        own = entry_of(tournament, player) if player and may_act_for(by, player) else None
+        # One's own name means one's own entry, whatever another pair has called itself.
+        if player and may_act_for(by, player) and own is None:
+            named = find_entrant(tournament, name)
+            if named is None or not (directing or any(may_act_for(by, each) for each in named.members)):
+                return
+        entrant = own or get_entrant(tournament, name)
         if not directing and not any(may_act_for(by, member) for member in entrant.members):
             raise Refusal("forbidden", "Only the entrant, its owner or a director may withdraw it.")
-        if entrant.status in (Entrant.Status.WITHDRAWN, Entrant.Status.DISQUALIFIED):
+        if entrant.has_left:
             return
         require_status(tournament, Tournament.Status.OPEN, *UNDER_WAY)
         if directing or tournament.started_at:
@@ -33,7 +44,7 @@ def withdraw(by: Player, slug: str, name: str, reason: str = "") -> None:
         _remove(tournament, entrant, Entrant.Status.WITHDRAWN)
 
 
-def disqualify(by: Player, slug: str, name: str, reason: str) -> Entrant:
+def disqualify(by: Player, slug: str, name: str | int, reason: str) -> Entrant:
     """The entrant ranks last and cannot enter again. This works after the finish too."""
     with locked_by_director(
         slug, by, Tournament.Status.OPEN, *UNDER_WAY, Tournament.Status.FINISHED
@@ -49,7 +60,7 @@ def disqualify(by: Player, slug: str, name: str, reason: str) -> Entrant:
 
 
 def withdraw_next_overdue(slug: str) -> bool:
-    """Withdraw one entrant that is banned, deleted or too often absent. One, to lock only one game."""
+    """Withdraw one entrant that cannot play or is too often absent. One, to lock only one game."""
     with locked(slug) as tournament:
         if tournament.finished_at:
             return False
@@ -66,6 +77,7 @@ def _remove(tournament: Tournament, entrant: Entrant, status: str) -> None:
         return
     entrant.status = status
     entrant.save(update_fields=["status"])
+    note_change(tournament)
     release_seats(tournament.organiser, [player.pk for player in entrant.members])
     # A house bot may sit on several sides, so it cannot resign for one.
     resigner = next((player for player in entrant.members if player.kind != Player.Kind.HOUSE), None)
@@ -74,7 +86,9 @@ def _remove(tournament: Tournament, entrant: Entrant, status: str) -> None:
         if match := settle(tournament, place.match_id):
             place.forfeit = status
             place.save(update_fields=["forfeit"])
-            if match.live_game and resigner:
+            if (link := match.live_game) and resigner:
                 with suppress(Refusal):  # It ended this instant.
-                    resign(match.live_game.game.public_id, resigner)
+                    resign(link.game.public_id, resigner, removal=Seat.Removal(status))
+                    link.cut_short = True
+                    link.save(update_fields=["cut_short"])
             settle(tournament, match.pk)

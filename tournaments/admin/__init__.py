@@ -13,7 +13,7 @@ from accounts.models import User
 from dominoes_base.refusals import Refusal
 from tournaments import actions, queries
 from tournaments.admin import desk
-from tournaments.admin.forms import SettingsForm
+from tournaments.admin.settings_form import SettingsForm, shows_every_setting
 from tournaments.models import Tournament
 
 
@@ -38,7 +38,7 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
         return int(tournament.entrant_count)
 
     def get_fieldsets(self, request: HttpRequest, obj: Tournament | None = None) -> Any:
-        if obj and obj.status != Tournament.Status.OPEN:
+        if not shows_every_setting(obj, request.POST):
             return [(None, {"fields": actions.SETTINGS_AFTER_START})]
         return [
             (None, {"fields": ["name", "slug", "format", "rounds", "games_per_match", "starts_at"]}),
@@ -74,9 +74,9 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
 
     def save_model(self, request: HttpRequest, obj: Tournament, form: SettingsForm, change: bool) -> None:
         if change:
-            actions.edit_tournament(desk.director(request), obj.slug, **form.settings())
+            actions.edit_tournament(desk.director(request), obj.slug, **form.settings)
         else:
-            obj.pk = actions.create_tournament(desk.director(request), obj.slug, **form.settings()).pk
+            obj.pk = actions.create_tournament(desk.director(request), obj.slug, **form.settings).pk
 
     def delete_model(self, request: HttpRequest, obj: Tournament) -> None:
         actions.delete_tournament(desk.director(request), obj.slug)

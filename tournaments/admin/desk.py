@@ -7,18 +7,16 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 
 from accounts.models import Player, User
 from dominoes_base.refusals import Refusal
-from tournaments import actions, queries
+from tournaments import actions, queries, wording
 from tournaments.admin import forms as desk_forms
-from tournaments.models import Tournament
-
-LOG_ENTRIES_SHOWN = 200
+from tournaments.downloads import download
+from tournaments.models import LEFT, Entrant, Tournament
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,16 @@ class DeskAction:
     form: type[forms.Form] = forms.Form
     subject: str = ""
     warning: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What an act is done to: the action's `arguments` for it, and what the form's page says of it."""
+
+    arguments: tuple[str | int, ...] = ()
+    title: str = ""
+    notes: tuple[str, ...] = ()
+    match: dict[str, Any] | None = None
 
 
 DESK_ACTIONS = {
@@ -47,8 +55,28 @@ DESK_ACTIONS = {
     "invite": DeskAction("Invite players", actions.invite, desk_forms.InvitationForm),
     "uninvite": DeskAction("Take back the invitation", actions.uninvite, subject="player"),
     "seed": DeskAction("Seed by hand", actions.set_seeds, desk_forms.SeedsForm),
-    "withdraw": DeskAction("Withdraw", actions.withdraw, desk_forms.RemarkForm, "entrant"),
-    "disqualify": DeskAction("Disqualify", actions.disqualify, desk_forms.ReasonForm, "entrant"),
+    "withdraw": DeskAction(
+        "Withdraw",
+        actions.withdraw,
+        desk_forms.RemarkForm,
+        "entrant",
+        "Its decided matches stand, and it forfeits the rest.",
+    ),
+    "disqualify": DeskAction(
+        "Disqualify",
+        actions.disqualify,
+        desk_forms.ReasonForm,
+        "entrant",
+        "It ranks last, and forfeits the matches that it has left.",
+    ),
+    "reinstate": DeskAction(
+        "Reinstate",
+        actions.reinstate,
+        desk_forms.ReasonForm,
+        "entrant",
+        "The matches that it forfeited by leaving are played after all, even if that reopens the tournament. "
+        "In a bracket, a forfeit stands once a game that followed from it has been finished.",
+    ),
     "correct": DeskAction("Correct the result", actions.correct_match, desk_forms.CorrectionForm, "match"),
     "replay": DeskAction("Replay the match", actions.replay_match, desk_forms.ReplayForm, "match"),
 }
@@ -71,17 +99,27 @@ def desk_url(tournament: Tournament) -> str:
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     tournament = _directed(request, pk)
+    report = queries.tournament_report(tournament)
+    if tournament.started_at:
+        entrants = queries.standings_page(tournament, request.GET)
+    else:
+        entrants = queries.entrants_page(report, request.GET)
+    ids = dict(tournament.entrants.values_list("name", "pk"))
+    for row in entrants:
+        row["name"] = row.get("name") or row["player"]
+        row |= {"id": ids.get(row["name"]), "acts": _acts_on_entrant(tournament, row["status"])}
     return _page(
         request,
         "desk",
         tournament,
         title=tournament.name,
-        report=queries.tournament_report(tournament),
+        report=report,
+        progress=tournament.is_under_way and queries.progress_of(tournament),
         acts={name: DESK_ACTIONS[name].label for name in BUTTONS_BY_STATUS.get(tournament.status, ())},
-        waiting=queries.waiting_report(tournament),
-        standings=queries.standings_report(tournament),
+        entrants=entrants,
+        schedule=queries.schedule_page(tournament, request.GET),
         invited=tournament.invited.order_by("name_key"),
-        log=queries.log_of(tournament)[:LOG_ENTRIES_SHOWN],
+        log=queries.log_page(tournament, request.GET),
     )
 
 
@@ -95,19 +133,11 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     return _page(request, "preview", tournament, title="Preview the pairings", preview=pairings)
 
 
-def export(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+def export(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     tournament = _directed(request, pk)
-    table, _, extension = name.partition(".")
-    if table not in queries.EXPORTS or extension not in ("csv", "json"):
+    if name not in queries.EXPORTS:
         raise Http404
-    as_json, as_csv = queries.EXPORTS[table]
-    response = (
-        HttpResponse(as_csv(tournament), content_type="text/csv; charset=utf-8")
-        if extension == "csv"
-        else JsonResponse({"results": as_json(tournament)})
-    )
-    response["Content-Disposition"] = content_disposition_header(True, f"{tournament.slug}-{name}") or ""
-    return response
+    return download(tournament, name)
 
 
 def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -115,28 +145,86 @@ def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if name not in DESK_ACTIONS:
         raise Http404
     chosen = DESK_ACTIONS[name]
-    subject = request.GET.get(chosen.subject, "")
     try:
-        about = str(queries.get_match(tournament, subject)) if chosen.subject == "match" else subject
-    except Refusal:
-        raise Http404 from None
-    if request.method != "POST":
-        initial = {"entrants": _seed_list(tournament)} if name == "seed" else {}
-        form = chosen.form(initial=initial)
-    elif (form := chosen.form(request.POST, request.FILES)).is_valid():
-        subjects = [subject] if chosen.subject else []
+        subject = _subject(request, tournament, chosen.subject)
+    except Refusal as refusal:  # The desk was out of date.
+        messages.error(request, refusal.detail)
+        return redirect(desk_url(tournament))
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = _form(tournament, name, subject, sent)
+    if form.is_valid():
         try:
-            chosen.action(director(request), tournament.slug, *subjects, **form.cleaned_data)
+            chosen.action(director(request), tournament.slug, *subject.arguments, **form.cleaned_data)
         except Refusal as refusal:
             desk_forms.show_refusal(form, refusal)
         else:
             messages.success(request, f"{chosen.label}: done.")
             return redirect(desk_url(tournament))
-    return _page(request, "act", tournament, title=chosen.label, subtitle=about, act=chosen, form=form)
+    notes = [*subject.notes, *(_lapsing(tournament) if name == "start" else ())]
+    return _page(
+        request,
+        "act",
+        tournament,
+        title=chosen.label,
+        subtitle=subject.title,
+        act=chosen,
+        form=form,
+        notes=notes,
+    )
 
 
-def _seed_list(tournament: Tournament) -> str:
-    return "\n".join(entrant.name for entrant in queries.seed_for_start(tournament).entrants.values())
+def _subject(request: HttpRequest, tournament: Tournament, kind: str) -> Subject:
+    if kind == "entrant":
+        # By its id, because a pair may have the name of another's player.
+        named = queries.entrant_id(request.GET["id"]) if "id" in request.GET else request.GET.get(kind, "")
+        entrant = queries.get_entrant(tournament, named)
+        return Subject((entrant.pk,), entrant.name)
+    if kind == "match":
+        match = queries.get_match(tournament, request.GET.get(kind, ""))
+        (report,) = queries.described_matches(tournament, tournament.matches.filter(pk=match.pk))
+        now = (
+            f"Its points are {wording.score_line(report['points'])}."
+            if match.decided_by
+            else "It is undecided."
+        )
+        notes = [f"{now} Games won: {wording.score_line(report['wins'])}."] + [
+            f"{line.name} is disqualified, and ranks last whatever this result is, unless you reinstate it."
+            for line in report["lines"]
+            if line.is_disqualified
+        ]
+        return Subject((report["id"],), str(match), tuple(notes), report)
+    return Subject((request.GET.get(kind, ""),), request.GET.get(kind, "")) if kind else Subject()
+
+
+def _form(tournament: Tournament, name: str, subject: Subject, sent: tuple[Any, ...]) -> forms.Form:
+    arguments: dict[str, Any] = {}
+    if name == "correct":
+        arguments = {"match": subject.match, "may_tie": not tournament.system.eliminates}
+    elif name == "seed":
+        seeded = queries.seed_for_start(tournament).entrants.values()
+        arguments = {"initial": {"entrants": "\n".join(entrant.name for entrant in seeded)}}
+    form = DESK_ACTIONS[name].form(*sent, **arguments)
+    if not tournament.system.pairs_by_results:
+        form.fields.pop("discard_later_rounds", None)
+    if not tournament.for_pairs:
+        form.fields.pop("name", None)
+    return form
+
+
+def _lapsing(tournament: Tournament) -> list[str]:
+    return [
+        f"The pair {proposal.name} will not play: {proposal.awaiting} has not accepted."
+        for proposal in queries.proposals_of(tournament)
+    ]
+
+
+def _acts_on_entrant(tournament: Tournament, status: str) -> list[str]:
+    allowed = {
+        "withdraw": status not in LEFT and not tournament.finished_at,
+        "disqualify": status in (Entrant.Status.ACTIVE, Entrant.Status.WITHDRAWN),
+        "reinstate": status in LEFT,
+    }
+    return [name for name in allowed if allowed[name] and tournament.status != Tournament.Status.CANCELLED]
 
 
 def _directed(request: HttpRequest, pk: int) -> Tournament:
@@ -145,5 +233,5 @@ def _directed(request: HttpRequest, pk: int) -> Tournament:
 
 
 def _page(request: HttpRequest, template: str, tournament: Tournament, **context: Any) -> HttpResponse:
-    context |= admin.site.each_context(request) | {"tournament": tournament}
+    context |= admin.site.each_context(request) | {"tournament": tournament, "desk_url": desk_url(tournament)}
     return render(request, f"admin/tournaments/tournament/{template}.html", context)

@@ -1,82 +1,31 @@
-import copy
+"""The forms of the desk. Each one's fields are the arguments of an action."""
+
 import re
-from dataclasses import asdict
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
 from dominoes_base.refusals import Refusal
-from dominoes_kit import engine
-from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
-from tournaments import actions
-from tournaments.models import MAX_NAME_LENGTH, MAX_REASON_LENGTH, Tournament
+from tournaments import matches, wording
+from tournaments.models import MAX_NAME_LENGTH, MAX_REASON_LENGTH
+from tournaments.queries import match_points
 from tournaments.spreadsheets import MAX_BYTES
 
 
 def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
-    """Put each message beside its field, or above the form if it has no such field."""
-    if not refusal.errors:
-        form.add_error(None, refusal.detail)
-    for key, messages in refusal.errors.items():
+    """Put each message beside its field, or above the form. A field is called what the form calls it."""
+
+    def labelled(found: re.Match[str]) -> str:
+        return f"“{form[found[0]].label}”" if found[0] in form.fields else found[0]
+
+    for key, messages in (refusal.errors or {"": [refusal.detail]}).items():
         field = key.partition(".")[0]
         for message in messages:
-            named = message if key in form.fields else f"{key}: {message}"
-            form.add_error(field if field in form.fields else None, named)
-
-
-class SettingsForm(forms.ModelForm[Tournament]):
-    variant = forms.ChoiceField(choices=[(name, name) for name in engine.VARIANTS])
-    turn = forms.FloatField(
-        label="Seconds a turn", required=False, min_value=TURN_RANGE[0], max_value=TURN_RANGE[1]
-    )
-    bank = forms.FloatField(
-        label="Seconds in the bank", required=False, min_value=BANK_RANGE[0], max_value=BANK_RANGE[1]
-    )
-    strikes = forms.IntegerField(required=False, min_value=STRIKES_RANGE[0], max_value=STRIKES_RANGE[1])
-
-    class Meta:
-        model = Tournament
-        fields = ["slug", *(name for name in actions.SETTINGS if name != "clock")]
-        widgets = {"options": forms.Textarea({"rows": 3})}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for part, usual in asdict(BOT_CLOCK).items():
-            self.initial[part] = self.instance.clock.get(part)
-            self.fields[part].widget.attrs["placeholder"] = usual
-        if self.instance.status != Tournament.Status.OPEN:
-            self.fields = {name: self.fields[name] for name in actions.SETTINGS_AFTER_START}
-        else:
-            self.fields["options"].show_hidden_initial = False  # A change is one from what is stored.
-
-    def clean_slug(self) -> str:
-        return str(self.cleaned_data["slug"]).lower()
-
-    def clean_options(self) -> dict[str, Any]:
-        options = self.cleaned_data["options"] or {}
-        if not isinstance(options, dict):
-            raise forms.ValidationError('Write a JSON object, such as {"target": 61}.')
-        return options
-
-    def clean(self) -> None:
-        super().clean()
-        if self.errors:
-            return
-        trial = copy.copy(self.instance)
-        trial.slug = self.cleaned_data.get("slug", trial.slug)
-        try:
-            actions.apply_settings(trial, self.settings())
-        except Refusal as refusal:
-            show_refusal(self, refusal)
-
-    def settings(self) -> dict[str, Any]:
-        """Of an edit, only what was changed, so that defaults follow a new variant or table."""
-        given = self.cleaned_data
-        touched = self.changed_data if self.instance.pk else given
-        settings = {name: given[name] for name in actions.SETTINGS if name in touched}
-        if "turn" in given:
-            settings["clock"] = {part: given[part] for part in asdict(BOT_CLOCK) if given[part] is not None}
-        return settings
+            place = f"{key.capitalize()}: " if key.startswith("row ") else ""
+            form.add_error(
+                field if field in form.fields else None, place + re.sub(r"\w+_\w+", labelled, message)
+            )
 
 
 class Names(forms.CharField):
@@ -137,9 +86,43 @@ class ReplayForm(ReasonForm):
 
 
 class CorrectionForm(ReplayForm):
-    ranks = Names(help_text="In the order above: 1 2 if the first won, 1 1 for a tie, 2 2 if both lose.")
+    """It asks who won or, at a larger table, for each entrant's place."""
 
-    field_order = ["ranks"]
+    def __init__(self, *args: Any, match: Mapping[str, Any], may_tie: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        names, ranks = match["players"], match["ranks"]
+        asked: dict[str, forms.Field] = {}
+        if len(names) == 2:
+            results = {
+                (1, 2): f"{names[0]} wins",
+                (2, 1): f"{names[1]} wins",
+                (1, 1): "A tie",
+                (2, 2): "Both lose",
+            }
+            asked["result"] = forms.ChoiceField(
+                choices=[
+                    (f"{one} {other}", f"{label}: {wording.score_line(match_points((one, other)))}")
+                    for (one, other), label in results.items()
+                    if may_tie or (one, other) != (1, 1)
+                ],
+                initial=ranks and f"{ranks[0]} {ranks[1]}",
+                widget=forms.RadioSelect({"class": "choices"}),
+            )
+        else:
+            places = [
+                *((str(place), f"Place {place}") for place in range(1, len(names) + 1)),
+                ("0", "Forfeits"),
+            ]
+            for index, name in enumerate(names):
+                asked[f"place{index}"] = forms.ChoiceField(
+                    label=name, choices=places, initial=ranks and ranks[index]
+                )
+            asked[f"place{len(names) - 1}"].help_text = "Entrants in the same place share its points."
+        self.place_fields, self.fields = list(asked), asked | self.fields
 
-    def clean_ranks(self) -> list[int]:
-        return [forms.IntegerField().clean(rank) or 0 for rank in self.cleaned_data["ranks"]]
+    def clean(self) -> None:
+        super().clean()
+        if not self.errors:
+            places = [int(word) for name in self.place_fields for word in self.cleaned_data.pop(name).split()]
+            last = [index for index, place in enumerate(places) if place == 0 or places == [2, 2]]
+            self.cleaned_data["ranks"] = matches.ranks_by([-place for place in places], last)

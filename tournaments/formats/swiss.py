@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from tournaments.formats.base import Format
-from tournaments.history import History, Pairing
+from tournaments.history import Fixture, History, Pairing
 
 Meetings = Counter[tuple[int, int]]
 
@@ -20,11 +20,22 @@ class Swiss(Format):
     """Like meets like. A rematch is a cost and never a bar, so every round can be paired."""
 
     seats_larger_tables = True
+    whole_rounds = True
 
     def round_count(self, history: History) -> int:
         return history.swiss_rounds or default_rounds(history.entrant_count)
 
+    def is_over(self, history: History) -> bool:
+        is_last = history.rounds_played >= self.round_count(history) or len(history.active) < history.sides
+        return is_last and not history.undecided
+
+    def due(self, history: History) -> list[Fixture]:
+        if history.undecided or self.is_over(history):
+            return []
+        return [Fixture(history.rounds_played + 1, pairing) for pairing in self.pair(history)]
+
     def pair(self, history: History) -> list[Pairing]:
+        """The next round. There is no draw to keep a place in, so those who have left are not in it."""
         active = set(history.active)
         points = {row.entrant: row.points for row in self.standings(history) if row.entrant in active}
         byes = history.byes()

@@ -1,5 +1,14 @@
+"""Whole tables as bytes, a chunk at a time, so that the largest takes no more memory than a small one."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+
+import orjson
+
 from tournaments.models import Tournament
-from tournaments.queries.reports import match_reports, standings_report
+from tournaments.queries.reports import tournament_report
+from tournaments.queries.results import Json, matches_in_chunks, standings_report
 from tournaments.spreadsheets import write_csv
 from tournaments.standings import TIE_BREAKS
 
@@ -10,13 +19,36 @@ _RESULTS = (
 )
 
 
-def standings_csv(tournament: Tournament) -> bytes:
-    return write_csv(_STANDINGS, standings_report(tournament))
+def tournament_json(tournament: Tournament) -> Iterator[bytes]:
+    """The report with its `rounds`. One with no match yet is there too, so that each is at its number."""
+    report = orjson.dumps(tournament_report(tournament), option=orjson.OPT_UTC_Z)
+    text, opened = report[:-1] + b',"rounds":[', 0
+    for index, chunk in enumerate(matches_in_chunks(tournament)):
+        if index:
+            yield text
+            text = b""
+        for number, of_round in groupby(chunk, key=itemgetter("round")):
+            text += b"," if number == opened else b""
+            while opened < number:
+                text += b'%b{"number":%d,"matches":[' % (b"]}," if opened else b"", opened + 1)
+                opened += 1
+            text += b",".join(map(orjson.dumps, of_round))
+    yield text + (b"]}]}" if opened else b"]}")
 
 
-def results_csv(tournament: Tournament) -> bytes:
+def _json_list(chunks: Iterable[list[Json]]) -> Iterator[bytes]:
+    text = b'{"results":['
+    for index, chunk in enumerate(chunks):
+        if index:
+            yield text
+            text = b","
+        text += b",".join(map(orjson.dumps, chunk))
+    yield text + b'],"next":null}'
+
+
+def _result_rows(chunk: list[Json]) -> list[Json]:
     """A row for each entrant in each match, so that tables of any size have the same columns."""
-    rows = (
+    return [
         match
         | {
             "match": match["id"],
@@ -29,11 +61,14 @@ def results_csv(tournament: Tournament) -> bytes:
             "forfeit": match["forfeits"][index],
             "games": " ".join(match["games"]),
         }
-        for match in match_reports(tournament)
+        for match in chunk
         for index, name in enumerate(match["players"])
-    )
-    return write_csv(_RESULTS, rows)
+    ]
 
 
-# Each table as JSON and as CSV.
-EXPORTS = {"standings": (standings_report, standings_csv), "results": (match_reports, results_csv)}
+EXPORTS: Mapping[str, Callable[[Tournament], Iterator[bytes]]] = {
+    "standings.json": lambda tournament: _json_list([standings_report(tournament)]),
+    "standings.csv": lambda tournament: write_csv(_STANDINGS, [standings_report(tournament)]),
+    "results.json": lambda tournament: _json_list(matches_in_chunks(tournament)),
+    "results.csv": lambda tournament: write_csv(_RESULTS, map(_result_rows, matches_in_chunks(tournament))),
+}

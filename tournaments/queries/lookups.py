@@ -1,23 +1,37 @@
 """Finding tournaments, entrants and matches."""
 
 import re
+from collections.abc import Iterable
 
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from accounts.names import name_key
+from accounts.models import Player
+from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
+from tournaments.history import Fixture, Pairing
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, MatchGame, Place, Tournament
+from tournaments.text import entrant_key, is_showable
 
-_BARRED = (
-    Q(player__banned=True) | Q(player__retired=True) | Q(partner__banned=True) | Q(partner__retired=True)
+_ID = re.compile("[0-9]{1,18}")
+# The same as `why_barred`, for the database.
+_BARRED = Q(
+    *(
+        Q(**{f"{member}__{field}": value})
+        for member in ("player", "partner")
+        for field, value in (("banned", True), ("retired", True), ("owner__is_active", False))
+    ),
+    _connector=Q.OR,
 )
 
 
 def list_tournaments() -> QuerySet[Tournament]:
     """Newest first, each with its `entrant_count`."""
-    counted = Q(entrants__status=Entrant.Status.ACTIVE) | Q(started_at__isnull=False)
-    return Tournament.objects.annotate(entrant_count=Count("entrants", filter=counted)).order_by("-id")
+    counted = Q(status=Entrant.Status.ACTIVE) | Q(tournament__started_at__isnull=False)
+    entrants = Entrant.objects.filter(counted, tournament=OuterRef("pk")).values("tournament")
+    count = Subquery(entrants.annotate(count=Count("pk")).values("count"))
+    return Tournament.objects.annotate(entrant_count=Coalesce(count, 0)).order_by("-id")
 
 
 def get_tournament(slug: str, among: QuerySet[Tournament] | None = None) -> Tournament:
@@ -38,35 +52,55 @@ def entrants_of(tournament: Tournament) -> QuerySet[Entrant]:
     return tournament.entrants.select_related("player", "partner", "awaiting").order_by("id")
 
 
-def entrant_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+def proposals_of(tournament: Tournament) -> QuerySet[Entrant]:
+    return entrants_of(tournament).filter(status=Entrant.Status.PROPOSED)
 
 
-def find_entrant(tournament: Tournament, name: str) -> Entrant | None:
-    """By its own name or, for a pair, by a member's."""
-    if not name.isprintable():
+def entry_of(tournament: Tournament, player: Player) -> Entrant | None:
+    """The entrant that this player is in, unless it is in several: a house bot, or one much proposed to."""
+    found = list(entrants_of(tournament).filter(Q(player=player) | Q(partner=player))[:2])
+    return found[0] if len(found) == 1 else None
+
+
+def entrant_id(text: str) -> int:
+    """From a page's button. Text that is no id gives one that nobody has."""
+    return int(text) if _ID.fullmatch(text) else 0
+
+
+def find_entrant(tournament: Tournament, name: str | int) -> Entrant | None:
+    """By its id, by its own name or by a member's. A name that could mean two entrants is refused."""
+    if isinstance(name, int):
+        return entrants_of(tournament).filter(pk=name).first()
+    if not is_showable(name):
         return None
-    entrants = entrants_of(tournament)
-    if entrant := entrants.filter(name_key=entrant_key(name)).first():
-        return entrant
-    pairs = list(entrants.filter(Q(player__name_key=name_key(name)) | Q(partner__name_key=name_key(name))))
-    return pairs[0] if len(pairs) == 1 else None
+    named = entrants_of(tournament).filter(name_key=entrant_key(name)).first()
+    player = find_player(name)
+    playing = entry_of(tournament, player) if player else None
+    if named and playing and named != playing:
+        raise Refusal(
+            "invalid",
+            f"{named.name} is a pair's name, and also a player in another pair. For the first, name its "
+            f"player {named.player.name}. For the second, name the pair {playing.name}.",
+        )
+    return named or playing
 
 
-def get_entrant(tournament: Tournament, name: str) -> Entrant:
+def get_entrant(tournament: Tournament, name: str | int) -> Entrant:
     if entrant := find_entrant(tournament, name):
         return entrant
     raise Refusal("not_found", "This tournament has no entrant of that name.")
 
 
 def matches_of(tournament: Tournament) -> QuerySet[Match]:
-    """In the order of pairing, with their entrants and games."""
+    """In the order of pairing, with their entrants and the game in progress."""
     places = Place.objects.select_related("entrant__player", "entrant__partner")
-    games = MatchGame.objects.select_related("game").only(
-        "match", "number", "void", "settled_at", "game__public_id", "game__status", "game__finished_at"
+    games = (
+        MatchGame.objects.filter(settled_at=None)
+        .select_related("game")
+        .only("match", "number", "void", "settled_at", "game__public_id", "game__status", "game__finished_at")
     )
     return tournament.matches.order_by("id").prefetch_related(
-        Prefetch("places", places), Prefetch("games", games)
+        Prefetch("places", places), Prefetch("games", games, to_attr=Match.unsettled_games.attrname)
     )
 
 
@@ -75,31 +109,48 @@ def undecided_matches(tournament: Tournament) -> QuerySet[Match]:
 
 
 def get_match(tournament: Tournament, match_id: str) -> Match:
-    if re.fullmatch("[0-9]{1,18}", match_id) and (
-        match := matches_of(tournament).filter(pk=match_id).first()
-    ):
+    if _ID.fullmatch(match_id) and (match := matches_of(tournament).filter(pk=match_id).first()):
         return match
     raise Refusal("not_found", "This tournament has no match with that id.")
+
+
+def matches_following(tournament: Tournament, match: Match) -> list[Match]:
+    """Those that were paired from its result, the nearest first."""
+
+    def fixture(of: Match) -> Fixture:
+        return Fixture(of.round, Pairing((), of.bracket, of.position))
+
+    system = tournament.system
+    later = (
+        tournament.matches.filter(round__gt=match.round).order_by("round") if system.pairs_by_results else ()
+    )
+    return [each for each in later if system.follows_from(fixture(each), fixture(match))]
 
 
 def log_of(tournament: Tournament) -> QuerySet[LogEntry]:
     return tournament.log.select_related("by").order_by("-id")
 
 
+def why_barred(players: Iterable[Player]) -> str:
+    """Why one of these can no longer play. Empty if all can."""
+    for player in players:
+        if not player.may_play:
+            return f"{player.name} was {'banned' if player.banned else 'deleted'}."
+        if player.owner and not player.owner.is_active:
+            return f"The account behind {player.name} was closed."
+    return ""
+
+
+def barred_entrants(tournament: Tournament) -> QuerySet[Entrant]:
+    return tournament.entrants.filter(_BARRED)
+
+
 def overdue_withdrawals(tournament: Tournament) -> dict[Entrant, str]:
     """The active entrants who may not go on, each with the reason."""
-    no_shows = Count("places", filter=Q(places__forfeit=Place.Forfeit.NO_SHOW))
-    due = (
-        entrants_of(tournament)
-        .filter(status=Entrant.Status.ACTIVE)
-        .alias(no_shows=no_shows)
-        .filter(_BARRED | Q(no_shows__gte=tournament.no_show_limit))
+    missed = Place.objects.filter(match__tournament=tournament, forfeit=Place.Forfeit.NO_SHOW, excused=False)
+    absent = missed.values("entrant").annotate(count=Count("pk")).filter(count__gte=tournament.no_show_limit)
+    due = entrants_of(tournament).filter(
+        _BARRED | Q(pk__in=absent.values("entrant")), status=Entrant.Status.ACTIVE
     )
-
-    def reason(entrant: Entrant) -> str:
-        for player in entrant.members:
-            if not player.may_play:
-                return f"{player.name} was {'banned' if player.banned else 'deleted'}."
-        return f"It made no move in {tournament.no_show_limit} of its matches."
-
-    return {entrant: reason(entrant) for entrant in due}
+    too_often = f"It made no move in {tournament.no_show_limit} of its matches."
+    return {entrant: why_barred(entrant.members) or too_often for entrant in due}

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
-from itertools import groupby
-from typing import Any
 
 from dominoes_base.refusals import Refusal
 from games.queries import room_of
 from tournaments import matches
-from tournaments.history import Pairing, Result
+from tournaments.history import Result
 from tournaments.models import Entrant, LogEntry, Match, Place, Tournament
-from tournaments.queries.lookups import entrants_of, matches_of, undecided_matches
-from tournaments.queries.seeded_entrants import blank_history, load_seeded, obstacle_to_start, seed_for_start
-from tournaments.standings import TIE_BREAKS
-
-Json = dict[str, Any]
+from tournaments.queries.lookups import entrants_of, undecided_matches
+from tournaments.queries.results import Json, standings_of
+from tournaments.queries.seeded_entrants import (
+    blank_history,
+    contending_seeds,
+    load_seeded,
+    obstacle_to_start,
+    seed_for_start,
+)
 
 _PLAIN_FIELDS = (
     *("slug", "name", "format", "status", "variant", "options", "table_size", "games_per_match"),
@@ -36,28 +37,27 @@ def summary_report(tournament: Tournament, entrant_count: int) -> Json:
     }
 
 
-def tournament_report(tournament: Tournament, brief: bool = False) -> Json:
-    """A brief one leaves out the rounds, which are most of the work."""
-    seeded = load_seeded(tournament)
-    champion = None
-    if tournament.status == Tournament.Status.FINISHED:
-        table = tournament.system.standings(seeded.history)
-        alone = matches.winner([row.rank for row in table]) is not None
-        if alone and table[0].entrant not in seeded.history.disqualified:
-            champion = seeded.entrants[table[0].entrant].name
-    contenders = {seeded.entrants[seed] for seed in tournament.system.contenders(seeded.history)}
-    entrants = seeded.entrants.values() if tournament.started_at else entrants_of(tournament)
-    report = summary_report(tournament, len(seeded.entrants)) | {
-        "winner": champion,
-        "entrants": [
-            entrant_report(entrant) | {"contending": entrant in contenders and not tournament.finished_at}
-            for entrant in entrants
-        ],
+def tournament_report(tournament: Tournament) -> Json:
+    """All but the rounds, which `tournament_json` adds."""
+    entrants = list(entrants_of(tournament).order_by("seed" if tournament.started_at else "id"))
+    active = [entrant for entrant in entrants if entrant.status == Entrant.Status.ACTIVE]
+    seeds = contending_seeds(tournament)
+    contenders = {
+        each for each in active if not tournament.finished_at and (seeds is None or each.seed in seeds)
     }
-    if not brief:
-        by_round = groupby(match_reports(tournament), key=lambda match: match["round"])
-        report["rounds"] = [{"number": number, "matches": list(of_round)} for number, of_round in by_round]
-    return report
+    return summary_report(tournament, len(entrants if tournament.started_at else active)) | {
+        "winner": champion_of(tournament),
+        "entrants": [entrant_report(each) | {"contending": each in contenders} for each in entrants],
+    }
+
+
+def champion_of(tournament: Tournament) -> str | None:
+    if tournament.status != Tournament.Status.FINISHED:
+        return None
+    table = standings_of(tournament)
+    first = tournament.entrants.get(seed=table[0].entrant)
+    alone = matches.winner([row.rank for row in table]) is not None
+    return first.name if alone and first.status != Entrant.Status.DISQUALIFIED else None
 
 
 def entrant_report(entrant: Entrant) -> Json:
@@ -70,48 +70,6 @@ def entrant_report(entrant: Entrant) -> Json:
     }
 
 
-def match_reports(tournament: Tournament) -> list[Json]:
-    return [match_report(tournament, match) for match in matches_of(tournament)]
-
-
-def match_report(tournament: Tournament, match: Match) -> Json:
-    places = match.lineup
-    ranks = [place.rank or 0 for place in places]
-    points: Sequence[Fraction] | None = None
-    if match.decided_by == Match.Decision.BYE:
-        points = [Fraction(tournament.system.bye_points)]
-    elif match.decided_by:
-        points = [matches.points(ranks, index) for index in range(len(ranks))]
-    winner = matches.winner(ranks) if points and any(points) else None
-    return {
-        "id": str(match.pk),
-        "round": match.round,
-        "bracket": match.bracket or None,
-        "position": match.position,
-        "players": [place.entrant.name for place in places],
-        "games": [link.game.public_id for link in match.games.all() if not link.void],
-        "void_games": [link.game.public_id for link in match.games.all() if link.void],
-        "wins": [place.wins for place in places],
-        "scores": [place.score for place in places],
-        "forfeits": [place.forfeit or None for place in places],
-        "decided_by": match.decided_by or None,
-        "ranks": ranks if match.decided_by else None,
-        "points": points and [_number(value) for value in points],
-        "winner": None if winner is None else places[winner].entrant.name,
-    }
-
-
-def standings_report(tournament: Tournament) -> list[Json]:
-    seeded = load_seeded(tournament)
-    return [
-        {"rank": row.rank, "player": seeded.entrants[row.entrant].name}
-        | {name: _number(getattr(row, name)) for name in ("points", *TIE_BREAKS)}
-        | {"wins": row.wins, "ties": row.ties, "losses": row.losses, "byes": row.byes}
-        | {key: entrant_report(seeded.entrants[row.entrant])[key] for key in ("seed", "status", "players")}
-        for row in tournament.system.standings(seeded.history)
-    ]
-
-
 def log_report(entry: LogEntry) -> Json:
     return {
         "at": entry.at,
@@ -122,9 +80,12 @@ def log_report(entry: LogEntry) -> Json:
     }
 
 
-def waiting_report(tournament: Tournament) -> list[Json]:
-    """What each undecided match is waiting for."""
-    undecided = list(undecided_matches(tournament)) if tournament.is_under_way else []
+def waiting_report(tournament: Tournament, among: Sequence[str] | None = None) -> list[Json]:
+    """What each undecided match is waiting for, or each of those with these ids."""
+    wanted = (
+        undecided_matches(tournament) if among is None else undecided_matches(tournament).filter(pk__in=among)
+    )
+    undecided = list(wanted) if tournament.is_under_way else []
     without_room = places_without_room(tournament, undecided)
     return [
         {
@@ -139,36 +100,37 @@ def waiting_report(tournament: Tournament) -> list[Json]:
 
 
 def places_without_room(tournament: Tournament, of_matches: Sequence[Match]) -> set[Place]:
-    places = [place for match in of_matches for place in match.lineup if not place.forfeit]
+    places = [place for match in of_matches for place in match.seated]
     room = room_of([player for place in places for player in place.entrant.members], tournament.organiser)
     return {place for place in places if not all(room[player.pk] for player in place.entrant.members)}
 
 
 def preview_report(tournament: Tournament) -> Json:
-    """The next round, supposing that the higher seed takes each match that is still undecided."""
+    """The earliest round still to be paired, supposing that the higher seed takes each undecided match."""
     if tournament.finished_at:
         raise Refusal("wrong_state", f"This tournament is {tournament.status}, so it has no next round.")
     seeded = load_seeded(tournament) if tournament.started_at else seed_for_start(tournament)
     if not tournament.started_at and (obstacle := obstacle_to_start(tournament, len(seeded.entrants))):
         raise Refusal("wrong_state", obstacle)
-    supposed = []
-    for match in undecided_matches(tournament):
-        seeds = tuple(place.entrant.seed or 0 for place in match.lineup)
-        ranks = matches.ranks_by([-seed for seed in seeds], ())
-        supposed.append(Result(match.round, Pairing(seeds, match.bracket, match.position), ranks))
-    history = replace(seeded.history, results=(*seeded.history.results, *supposed))
-    pairings = [] if tournament.system.is_over(history) else tournament.system.pair(history)
+    supposed = [
+        Result(each.round, each.pairing, matches.ranks_by([-seed for seed in each.pairing.entrants], ()))
+        for each in seeded.history.undecided
+    ]
+    results = sorted((*seeded.history.results, *supposed), key=lambda result: result.round)
+    due = tournament.system.due(replace(seeded.history, results=tuple(results), undecided=()))
+    number = min((each.round for each in due), default=None)
     return {
-        "round": history.rounds_played + 1 if pairings else None,
+        "round": number,
         "provisional": bool(supposed) and tournament.system.pairs_by_results,
         "matches": [
             {
-                "bracket": pairing.bracket or None,
-                "position": pairing.position,
-                "players": [seeded.entrants[seed].name for seed in pairing.entrants],
-                "seeds": list(pairing.entrants),
+                "bracket": each.pairing.bracket or None,
+                "position": each.pairing.position,
+                "players": [seeded.entrants[seed].name for seed in each.pairing.entrants],
+                "seeds": list(each.pairing.entrants),
             }
-            for pairing in pairings
+            for each in due
+            if each.round == number
         ],
     }
 
@@ -185,7 +147,3 @@ def _wait_of(tournament: Tournament, match: Match, without_room: Sequence[Place]
         )
         return {"waiting_for": "room", "detail": " ".join(waits)}
     return {"waiting_for": "start", "detail": "Its next game starts as soon as its entrants are free."}
-
-
-def _number(value: Fraction) -> int | float:
-    return int(value) if value.denominator == 1 else round(float(value), 4)

@@ -5,12 +5,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from ladders.queries import ratings_of
-from tournaments import matches
 from tournaments.formats import SWISS
 from tournaments.formats.round_robin import rounds_to_meet_everyone
-from tournaments.history import History, Pairing, Result
-from tournaments.models import Entrant, Place, Tournament
-from tournaments.queries.lookups import entrants_of
+from tournaments.history import Fixture, History, Pairing, Result
+from tournaments.models import LEFT, Entrant, Place, Tournament
+from tournaments.queries.lookups import barred_entrants, entrants_of
 
 
 @dataclass(frozen=True)
@@ -22,20 +21,65 @@ class SeededEntrants:
 
 
 def load_seeded(tournament: Tournament) -> SeededEntrants:
+    return SeededEntrants(seeded_entrants(tournament), load_history(tournament))
+
+
+def seeded_entrants(tournament: Tournament) -> dict[int, Entrant]:
     """Before the start, the active entrants in the order of entry."""
     entrants = entrants_of(tournament)
+    in_order = (
+        entrants.order_by("seed") if tournament.started_at else entrants.filter(status=Entrant.Status.ACTIVE)
+    )
+    return dict(enumerate(in_order, start=1))
+
+
+def load_history(tournament: Tournament) -> History:
+    """One narrow row for each entrant and each place, and nothing of the games."""
     if tournament.started_at is None:
-        return _seeded(tournament, list(entrants.filter(status=Entrant.Status.ACTIVE)))
-    return _seeded(tournament, list(entrants.order_by("seed")), _results(tournament))
+        return blank_history(tournament, tournament.entrants.filter(status=Entrant.Status.ACTIVE).count())
+    statuses = dict(tournament.entrants.values_list("seed", "status"))
+    places = (
+        Place.objects.filter(match__tournament=tournament)
+        .order_by("match__round", "match_id", "number")
+        .values_list(
+            "match__round", "match__bracket", "match__position", "entrant__seed", "rank", "score", "forfeit"
+        )
+    )
+    results, undecided, left_early = [], [], set[int]()
+    for (number, bracket, position), rows in groupby(places, key=itemgetter(0, 1, 2)):
+        *_, seeds, ranks, scores, forfeits = zip(*rows, strict=True)
+        if ranks[0] is None:
+            undecided.append(Fixture(number, Pairing(seeds, bracket, position)))
+        else:
+            results.append(Result(number, Pairing(seeds, bracket, position), ranks, scores))
+        if any(forfeits):
+            left_early.update(seed for seed, cause in zip(seeds, forfeits, strict=True) if cause in LEFT)
+
+    def having(status: str) -> frozenset[int]:
+        return frozenset(seed for seed, its_own in statuses.items() if seed and its_own == status)
+
+    return replace(
+        blank_history(tournament, len(statuses)),
+        results=tuple(results),
+        undecided=tuple(undecided),
+        withdrawn=having(Entrant.Status.WITHDRAWN),
+        disqualified=having(Entrant.Status.DISQUALIFIED),
+        left_early=frozenset(left_early),
+        walkovers=tournament.walkovers,
+    )
+
+
+def contending_seeds(tournament: Tournament) -> set[int] | None:
+    """Those who are not knocked out, or None if the format knocks nobody out."""
+    if not (tournament.system.eliminates and tournament.is_under_way):
+        return None
+    return set(tournament.system.contenders(load_history(tournament)))
 
 
 def seed_for_start(tournament: Tournament) -> SeededEntrants:
     """The seeds as they would be if an open tournament started now. Ties go to the earlier entry."""
-    entrants = [
-        entrant
-        for entrant in load_seeded(tournament).entrants.values()
-        if all(player.may_play for player in entrant.members)
-    ]
+    barred = set(barred_entrants(tournament).values_list("pk", flat=True))
+    entrants = [entrant for entrant in seeded_entrants(tournament).values() if entrant.pk not in barred]
     if tournament.seeding == Tournament.Seeding.LOT:
         entrants.sort(key=lambda entrant: entrant.lot)
     elif tournament.seeding == Tournament.Seeding.MANUAL:
@@ -49,7 +93,7 @@ def seed_for_start(tournament: Tournament) -> SeededEntrants:
             return not known, -sum(known) / max(len(known), 1)
 
         entrants.sort(key=strongest_first)
-    return _seeded(tournament, entrants)
+    return SeededEntrants(dict(enumerate(entrants, start=1)), blank_history(tournament, len(entrants)))
 
 
 def obstacle_to_start(tournament: Tournament, entrant_count: int) -> str:
@@ -67,33 +111,3 @@ def obstacle_to_start(tournament: Tournament, entrant_count: int) -> str:
 
 def blank_history(tournament: Tournament, entrant_count: int) -> History:
     return History(entrant_count, tournament.rules.sides, tournament.rounds or 0)
-
-
-def _seeded(
-    tournament: Tournament, entrants: list[Entrant], results: tuple[Result, ...] = ()
-) -> SeededEntrants:
-    by_seed = dict(enumerate(entrants, start=1))
-
-    def having(status: str) -> frozenset[int]:
-        return frozenset(seed for seed, entrant in by_seed.items() if entrant.status == status)
-
-    history = replace(
-        blank_history(tournament, len(entrants)),
-        results=results,
-        withdrawn=having(Entrant.Status.WITHDRAWN),
-        disqualified=having(Entrant.Status.DISQUALIFIED),
-    )
-    return SeededEntrants(by_seed, history)
-
-
-def _results(tournament: Tournament) -> tuple[Result, ...]:
-    places = (
-        Place.objects.filter(match__tournament=tournament, rank__isnull=False)
-        .order_by("match_id", "number")
-        .values_list("match__round", "match__bracket", "match__position", "entrant__seed", "rank", "score")
-    )
-    results = []
-    for (number, bracket, position), rows in groupby(places, key=itemgetter(0, 1, 2)):
-        *_, seeds, ranks, scores = zip(*rows, strict=True)
-        results.append(Result(number, Pairing(seeds, bracket, position), ranks, matches.differences(scores)))
-    return tuple(results)

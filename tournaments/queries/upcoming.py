@@ -12,7 +12,7 @@ from dominoes_base import sql
 from games.models import Game
 from games.organisers import Organiser
 from tournaments.models import Entrant, MatchGame, Tournament
-from tournaments.queries.seeded_entrants import load_seeded
+from tournaments.queries.seeded_entrants import contending_seeds
 
 _EVENTS = """
     SELECT e.player_id, e.partner_id, t.slug, t.status, t.starts_at
@@ -66,10 +66,8 @@ def next_up(game: Game, player: Player) -> NextUp | None:
     if link := live.select_related("game", "match").first():
         sentence = f"Game {link.number} of your match in round {link.match.round} has started."
         return NextUp(tournament, sentence, link.game.public_id)
-    if tournament.system.eliminates:
-        history = load_seeded(tournament).history
-        if entrant.seed not in tournament.system.contenders(history):
-            return NextUp(tournament, f"You are knocked out of {tournament.name}.")
+    if (contending := contending_seeds(tournament)) is not None and entrant.seed not in contending:
+        return NextUp(tournament, f"You are knocked out of {tournament.name}.")
     if tournament.status == Tournament.Status.PAUSED:
         return NextUp(
             tournament, f"{tournament.name} is paused. Play goes on when it resumes.", is_coming=True

@@ -1,5 +1,6 @@
 """What a director does to a tournament's course and to its matches."""
 
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -58,28 +59,28 @@ class Preview(Directing):
 
 class Start(Directing):
     @extend_schema(summary="Start it; it then runs by itself", request=None, responses=replies.Tournament)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         actions.start(caller(request), slug)
         return tournament_reply(slug)
 
 
 class Pause(Directing):
     @extend_schema(summary="Start no more games for now", request=Remark, responses=replies.Tournament)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         actions.pause(caller(request), slug, **read_body(Remark, request))
         return tournament_reply(slug)
 
 
 class Resume(Directing):
     @extend_schema(summary="End a pause", request=Remark, responses=replies.Tournament)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         actions.resume(caller(request), slug, **read_body(Remark, request))
         return tournament_reply(slug)
 
 
 class Cancel(Directing):
     @extend_schema(summary="Cancel it, aborting its games", request=Remark, responses=replies.Tournament)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         actions.cancel(caller(request), slug, **read_body(Remark, request))
         return tournament_reply(slug)
 

@@ -111,6 +111,20 @@ class Disqualify(APIView):
         return Response(queries.entrant_report(entrant))
 
 
+class Reinstate(APIView):
+    permission_classes = [IsDirector]
+
+    @extend_schema(
+        summary="Undo a withdrawal or a disqualification",
+        description="The matches that it forfeited by leaving are played after all, where they still can be.",
+        request=Reason,
+        responses=replies.Entrant,
+    )
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        entrant = actions.reinstate(caller(request), slug, name, **read_body(Reason, request))
+        return Response(queries.entrant_report(entrant))
+
+
 class Import(APIView):
     permission_classes = [IsDirector]
     parser_classes = [Parser, CSVParser]

@@ -42,7 +42,7 @@ class TournamentSummary(Serializer):
     no_show_limit = IntegerField()
     tie_breaks = ListField(child=ChoiceField(TIE_BREAKS), help_text="In the order in which they apply.")
     entrant_count = IntegerField()
-    current_round = IntegerField(help_text="0 before the first.")
+    current_round = IntegerField(help_text="0 before the start. Later rounds may have begun.")
     round_count = IntegerField(help_text="Before the start, for the entrants so far.")
     starts_at = DateTimeField(allow_null=True)
     created_at = DateTimeField()

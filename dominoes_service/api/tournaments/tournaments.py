@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -17,6 +17,7 @@ from dominoes_service.api.paging import Paging, only_page
 from dominoes_service.api.tournaments import replies
 from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
 from tournaments import actions, queries
+from tournaments.downloads import chunked_response, download
 from tournaments.formats import FORMATS
 from tournaments.models import LogEntry, Tournament
 
@@ -70,8 +71,11 @@ class TournamentDetail(Serializer):
     brief = serializers.BooleanField(default=False, help_text="Leave out `rounds`. Use this when polling.")
 
 
-def tournament_reply(slug: str, status: int = 200, brief: bool = False) -> Response:
-    return Response(queries.tournament_report(queries.get_tournament(slug), brief), status=status)
+def tournament_reply(slug: str, status: int = 200, brief: bool = False) -> HttpResponseBase:
+    tournament = queries.get_tournament(slug)
+    if brief:
+        return Response(queries.tournament_report(tournament), status=status)
+    return chunked_response(queries.tournament_json(tournament), status=status)
 
 
 class Tournaments(GenericAPIView[Tournament]):
@@ -91,7 +95,7 @@ class Tournaments(GenericAPIView[Tournament]):
     @extend_schema(
         summary="Create a tournament", request=TournamentToMake, responses={201: replies.Tournament}
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponseBase:
         tournament = actions.create_tournament(caller(request), **read_body(TournamentToMake, request))
         return tournament_reply(tournament.slug, 201)
 
@@ -104,11 +108,11 @@ class OneTournament(APIView):
         parameters=[TournamentDetail],
         responses=replies.Tournament,
     )
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         return tournament_reply(slug, **read_query(TournamentDetail, request))
 
     @extend_schema(summary="Change its settings", request=TournamentChanges, responses=replies.Tournament)
-    def patch(self, request: Request, slug: str) -> Response:
+    def patch(self, request: Request, slug: str) -> HttpResponseBase:
         actions.edit_tournament(caller(request), slug, **read_body(TournamentChanges, request))
         return tournament_reply(slug)
 
@@ -130,8 +134,8 @@ class Results(APIView):
     permission_classes = [AllowAny]
 
     @extend_schema(summary="Every match", responses=replies.page_of(replies.Match))
-    def get(self, request: Request, slug: str) -> Response:
-        return only_page(queries.match_reports(queries.get_tournament(slug)))
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        return chunked_response(queries.EXPORTS["results.json"](queries.get_tournament(slug)))
 
 
 class Sheet(APIView):
@@ -139,11 +143,8 @@ class Sheet(APIView):
     table = ""
 
     @extend_schema(summary="As CSV, for a spreadsheet", responses={(200, "text/csv"): OpenApiTypes.STR})
-    def get(self, request: Request, slug: str) -> HttpResponse:
-        tournament = queries.get_tournament(slug)
-        _, as_csv = queries.EXPORTS[self.table]
-        headers = {"Content-Disposition": f'attachment; filename="{tournament.slug}-{self.table}.csv"'}
-        return HttpResponse(as_csv(tournament), content_type="text/csv; charset=utf-8", headers=headers)
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        return download(queries.get_tournament(slug), f"{self.table}.csv")
 
 
 class Waiting(APIView):

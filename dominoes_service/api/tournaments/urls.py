@@ -12,6 +12,7 @@ _of_one = [
     path("entrants", entrants.Entrants.as_view()),
     path("entrants/<str:name>", entrants.OneEntrant.as_view()),
     path("entrants/<str:name>/disqualify", entrants.Disqualify.as_view()),
+    path("entrants/<str:name>/reinstate", entrants.Reinstate.as_view()),
     path("import", entrants.Import.as_view()),
     path("seeds", entrants.Seeds.as_view()),
     path("invitations", entrants.Invitations.as_view()),

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tournaments import wording
+
 Report = Mapping[str, Any]
 
 
@@ -13,23 +15,24 @@ class Column(NamedTuple):
 
 
 class Cell(NamedTuple):
-    round: int
-    points: float | None
-    """None until the match is decided."""
+    """One entrant's match. `shown` is its points, or a mark that `title` explains."""
+
+    match: str
+    round: str
     outcome: str
-    opponents: list[str]
-    opponent_rows: list[int]
+    shown: str
+    against: str
+    title: str
 
 
-def tree(matches: Sequence[Report], entrant_count: int) -> list[Column]:
+def tree(matches: Sequence[Report], first_round: int, last_round: int) -> list[Column]:
     """The winners' bracket, with an empty slot for every match that is still to come."""
     placed = {
         (match["round"], match["position"]): match for match in matches if match["bracket"] == "winners"
     }
-    depth = (entrant_count - 1).bit_length()
     return [
-        Column(number, [placed.get((number, position)) for position in range(2 ** (depth - number))])
-        for number in range(1, depth + 1)
+        Column(number, [placed.get((number, position)) for position in range(2 ** (last_round - number))])
+        for number in range(first_round, last_round + 1)
     ]
 
 
@@ -43,22 +46,31 @@ def columns(matches: Sequence[Report], bracket: str) -> list[Column]:
 
 
 def cross_table(
-    standings: Sequence[Report], matches: Sequence[Report], rounds: int | None
+    names: Sequence[str], matches: Sequence[Report], rounds: range | None, is_over: bool
 ) -> list[list[Cell | None]]:
-    """A row for each entrant, and a column for each of `rounds` or, with None, for each opponent."""
-    row_of = {row["player"]: number for number, row in enumerate(standings, 1)}
-    table: list[list[Cell | None]] = [[None] * (rounds or len(standings)) for _ in standings]
+    """A row for each of these entrants, and a column for each of `rounds` or, with None, for each of them."""
+    table: dict[str, dict[int | str, Cell]] = defaultdict(dict)
     for match in matches:
         for place, name in enumerate(match["players"]):
-            opponents = [other for other in match["players"] if other != name]
-            points = match["points"][place] if match["points"] else None
-            cell = Cell(match["round"], points, _outcome(points), opponents, [row_of[n] for n in opponents])
-            for column in [cell.round] if rounds else cell.opponent_rows:
-                table[row_of[name] - 1][column - 1] = cell
-    return table
+            cell = _cell(match, place, is_over)
+            table[name][match["round"] if rounds else cell.against] = cell
+    return [[table[name].get(column) for column in rounds or names] for name in names]
 
 
-def _outcome(points: float | None) -> str:
-    if points is None:
-        return "undecided"
-    return "won" if points > 0.5 else "lost" if points < 0.5 else "tied"
+def _cell(match: Report, place: int, is_over: bool) -> Cell:
+    against = ", ".join(name for index, name in enumerate(match["players"]) if index != place)
+    if match["points"] is None:
+        outcome, shown, how = (
+            ("unfinished", "–", "not finished") if is_over else ("undecided", "•", "being played")
+        )
+    else:
+        points = match["points"][place]
+        outcome = "bye" if not against else "won" if points > 0.5 else "lost" if points < 0.5 else "tied"
+        mark, cause = {"forfeit": ("F", " by forfeit"), "director": ("R", " by ruling")}.get(
+            match["decided_by"], ("", "")
+        )
+        shown, how = wording.points(points) + mark, outcome + cause
+    title = (
+        f"Round {match['round']}, against {against}: {how}" if against else f"Round {match['round']}: a bye"
+    )
+    return Cell(match["id"], str(match["round"]), outcome, shown, against, title)

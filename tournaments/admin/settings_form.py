@@ -1,0 +1,92 @@
+import copy
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+
+from dominoes_base.refusals import Refusal
+from dominoes_kit import engine
+from games.clocks import BANK_RANGE, BOT_CLOCK, PERSON_CLOCK, STRIKES_RANGE, TURN_RANGE
+from tournaments import actions
+from tournaments.admin.forms import show_refusal
+from tournaments.models import Tournament
+
+CLOCK_PARTS = tuple(asdict(BOT_CLOCK))
+# The defaults of each depend on those before it.
+RULES = ("variant", "table_size", "options", "games_per_match")
+
+
+def shows_every_setting(tournament: Tournament | None, sent: Any) -> bool:
+    """Also for a form that was opened before the start and is sent after it."""
+    return tournament is None or tournament.status == Tournament.Status.OPEN or "initial-variant" in sent
+
+
+class SettingsForm(forms.ModelForm[Tournament]):
+    """It shows what was chosen and leaves defaults blank, so all that it shows survives a new variant.
+
+    Each field also sends what it showed at first. So an edit is known however stale the page is.
+    """
+
+    variant = forms.ChoiceField(choices=[(name, name) for name in engine.VARIANTS])
+    turn = forms.FloatField(
+        label="Seconds a turn", required=False, min_value=TURN_RANGE[0], max_value=TURN_RANGE[1]
+    )
+    bank = forms.FloatField(
+        label="Seconds in the bank", required=False, min_value=BANK_RANGE[0], max_value=BANK_RANGE[1]
+    )
+    strikes = forms.IntegerField(required=False, min_value=STRIKES_RANGE[0], max_value=STRIKES_RANGE[1])
+
+    class Meta:
+        model = Tournament
+        fields = ["slug", *(name for name in actions.SETTINGS if name != "clock")]
+        widgets = {"options": forms.Textarea({"rows": 3})}
+        help_texts = {"options": 'Such as {"target": 61}. Those left out have the variant’s defaults.'}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.chosen = actions.chosen_rules(self.instance) if self.instance.pk else {}
+        self.initial = {**self.initial, **self.chosen}
+        for part in CLOCK_PARTS:
+            self.initial[part] = self.instance.clock.get(part)
+            for_bots, for_people = getattr(BOT_CLOCK, part), getattr(PERSON_CLOCK, part)
+            longer = f", or {for_people} with a person seated" if for_people != for_bots else ""
+            self.fields[part].help_text = f"Default: {for_bots}{longer}."
+        if not shows_every_setting(self.instance, self.data):
+            self.fields = {name: self.fields[name] for name in actions.SETTINGS_AFTER_START}
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def clean_slug(self) -> str:
+        return str(self.cleaned_data["slug"]).lower()
+
+    def clean_options(self) -> dict[str, Any]:
+        options = self.cleaned_data["options"] or {}
+        if not isinstance(options, dict):
+            raise forms.ValidationError('Write a JSON object, such as {"target": 61}.')
+        return options
+
+    def clean(self) -> None:
+        super().clean()
+        if self.instance.status != Tournament.Status.OPEN:
+            for name in set(self.changed_data) - set(actions.SETTINGS_AFTER_START):
+                self.add_error(name, f"The tournament is now {self.instance.status}, so this cannot change.")
+        if self.errors:
+            return
+        trial = copy.copy(self.instance)
+        trial.slug = self.cleaned_data.get("slug", trial.slug)
+        self.settings = self._edited_settings()
+        try:
+            actions.apply_settings(trial, self.settings)
+        except Refusal as refusal:
+            show_refusal(self, refusal)
+
+    def _edited_settings(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        edited = {name: given[name] for name in (self.changed_data if self.instance.pk else given)}
+        settings = {name: edited[name] for name in actions.SETTINGS if name in edited}
+        if edited.keys() & RULES:
+            settings = self.chosen | settings
+        if edited.keys() & CLOCK_PARTS:
+            clock = self.instance.clock | {part: edited[part] for part in CLOCK_PARTS if part in edited}
+            settings["clock"] = {part: value for part, value in clock.items() if value is not None}
+        return settings
