@@ -51,17 +51,24 @@ class Change(NamedTuple):
     is_new: bool
 
 
-class _Cursors(threading.local):
+class _Thread(threading.local):
     def __init__(self) -> None:
-        self.by_sql: dict[str, Any] = {}
+        self.cursors: dict[str, Any] = {}
+
+    @property
+    def database(self) -> BaseDatabaseWrapper:
+        """Django's own look-up is slow enough to show in a move's cost."""
+        if "_database" not in self.__dict__:
+            self._database = connections[DEFAULT_DB_ALIAS]
+        return self._database
 
 
-_cursors = _Cursors()
+_thread = _Thread()
 
 
 def read(sql: str, *params: Any) -> list[tuple[Any, ...]]:
     """Run a query. `{in_list}` in it takes a list; `_DIALECTS` has that and the locking clauses."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database = _thread.database
     params = tuple(_as_list(param, database.vendor) if isinstance(param, list) else param for param in params)
     sql = _in_dialect(sql, database.vendor)
     cursor = _cursor(database, sql)
@@ -70,7 +77,7 @@ def read(sql: str, *params: Any) -> list[tuple[Any, ...]]:
 
 
 def timestamp(moment: Any) -> Any:
-    return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(moment)
+    return _thread.database.ops.adapt_datetimefield_value(moment)
 
 
 class Rows(Generic[M]):
@@ -89,7 +96,7 @@ class Rows(Generic[M]):
 
     def build(self, rows: Iterable[Sequence[Any]]) -> list[M]:
         """Instances from rows of `columns`."""
-        database = connections[DEFAULT_DB_ALIAS]
+        database = _thread.database
         if self._converters is None:
             self._converters = self._find_converters(database)
         instances = []
@@ -129,7 +136,7 @@ def _columns_of(model: type[models.Model]) -> tuple[str, ...]:
 
 def write(*changes: Change) -> None:
     """No two of the changes may touch the same row."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database = _thread.database
     changes = tuple(change for change in changes if change.instances)
     if database.vendor != "postgresql":
         for change in changes:
@@ -200,8 +207,8 @@ def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
     # Django's own cursor binds parameters in the client, and so can prepare nothing.
     # One that has only ever run this statement also keeps what it learnt of the types.
     database.ensure_connection()
-    cursor: Any = _cursors.by_sql.get(sql)
+    cursor: Any = _thread.cursors.get(sql)
     if cursor is None or cursor.connection is not database.connection:
         with database.wrap_database_errors:
-            cursor = _cursors.by_sql[sql] = psycopg.Cursor(database.connection)
+            cursor = _thread.cursors[sql] = psycopg.Cursor(database.connection)
     return database.make_cursor(cursor)

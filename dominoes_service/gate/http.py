@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from a2wsgi.wsgi import build_environ
 from django.core.handlers.exception import convert_exception_to_response
-from django.core.handlers.wsgi import WSGIHandler
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import HttpResponse, StreamingHttpResponse
 from django.middleware.security import SecurityMiddleware
 from django.urls import get_resolver
@@ -54,6 +54,8 @@ class Exchange:
         self.body = b""
         self.headers: list[tuple[str, str]] = []  # For a reply whose body comes later.
         self.reply: Reply | None = None
+        # Reversed, so that of a repeated header the first counts.
+        self._given: dict[bytes, bytes] = dict(reversed(scope["headers"]))
         given_id, authorization = self.header(b"x-request-id"), self.header(b"authorization")
         self.request_id = given_id if _REQUEST_ID.fullmatch(given_id) else secrets.token_hex(8)
         self.key_digest = bearer_digest(authorization)
@@ -62,7 +64,7 @@ class Exchange:
         self._hang_up: asyncio.Future[Scope] | None = None
 
     def header(self, name: bytes) -> str:
-        return next((value.decode("latin1") for key, value in self.scope["headers"] if key == name), "")
+        return self._given.get(name, b"").decode("latin1")
 
     async def read_body(self, limit: int) -> None:
         length = self.header(b"content-length")
@@ -126,9 +128,11 @@ class Django:
         environ.update(
             {"CONTENT_LENGTH": str(len(body)), "CONTENT_TYPE": content_type, STATE: exchange.state}
         )
+        if is_lean:  # Without the signals that tidy the database connection, which a round does once for all.
+            return Reply.of(cast(HttpResponse, self._lean.get_response(WSGIRequest(environ))))
         headers: list[tuple[str, str]] = []
         start_response: Any = lambda _, given: headers.extend(given)  # noqa: E731
-        response = (self._lean if is_lean else self._whole)(environ, start_response)
+        response = self._whole(environ, start_response)
         if isinstance(response, StreamingHttpResponse):
             return Reply(response.status_code, headers, stream=response)
         try:

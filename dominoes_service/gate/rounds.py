@@ -7,6 +7,7 @@ A round reads their keys in one query, runs each new request's view, and then an
 import asyncio
 import logging
 import threading
+import time
 from queue import SimpleQueue
 
 from accounts.queries import key_holders
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 # These keep a round short. The bytes are those of two full batches.
 MOST_REQUESTS = 64
 MOST_BYTES = 10_000
+# A round costs as much as several moves, so a busy process lets a few more arrive first.
+GATHER_SECONDS = 0.002
 
 Queued = tuple[Exchange, "asyncio.Future[None]"]
 
@@ -43,8 +46,11 @@ class Rounds:
             await done
 
     def _play_rounds(self) -> None:
+        taken: list[Queued] = []
         while True:
-            taken = [self._next.get()]
+            is_busy, taken = len(taken) > 1, [self._next.get()]
+            if is_busy:
+                time.sleep(GATHER_SECONDS)
             size = len(taken[0][0].body)
             while not self._next.empty() and len(taken) < MOST_REQUESTS and size < MOST_BYTES:
                 taken.append(self._next.get())

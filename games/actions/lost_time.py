@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Min
 
 from dominoes_base import sql
@@ -44,6 +44,7 @@ class Beater:
 
     def __init__(self, process: str) -> None:
         self._process = process
+        self._session: object = None
         self._details: dict[str, Any] | None = None
 
     def beat(self, watermark: datetime, **details: Any) -> list[Heartbeat]:
@@ -51,7 +52,9 @@ class Beater:
 
         `details` are the row's other columns, which are written only when they change.
         """
-        hold_while_connected(f"heartbeat:{self._process}")
+        if connection.connection is None or connection.connection is not self._session:
+            hold_while_connected(f"heartbeat:{self._process}")
+            self._session = connection.connection
         others = _HEARTBEATS.build(sql.read(_OTHERS, self._process))
         now = service_clock.now()
         beats = [Beat(row.process, row.beat_at, row.settled_at) for row in others]
