@@ -16,6 +16,11 @@ from games.queries import backlog
 
 SCHEDULE = {
     "games.sweep": {"task": "games.sweep", "schedule": 0.4},
+    "games.put_off_surplus": {
+        "task": "games.put_off_surplus",
+        "schedule": 5.0,
+        "options": {"queue": "events"},
+    },
     "games.fold_old_losses": {
         "task": "games.fold_old_losses",
         "schedule": 60.0,
@@ -70,6 +75,11 @@ def run_automatic(*_: object) -> None:
 def search() -> None:
     if _searches.run():
         notify.prompt("games.search")
+
+
+@shared_task(name="games.put_off_surplus")
+def put_off_surplus() -> None:
+    house.put_off_surplus()
 
 
 @shared_task(name="games.fold_old_losses")

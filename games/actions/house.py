@@ -1,24 +1,28 @@
 """The moves that the service owes: the house bots' turns, and long runs of automatic moves."""
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from accounts import limits
+from accounts.models import Player
 from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
 from games import notify, service_clock, thinking
 from games.actions.transaction import AUTOMATIC_RUN, TASK_BY_DUTY, GameTransaction, locked_games
 from games.actions.work_queue import lease
-from games.models import Game, Move
+from games.models import Game, Move, Seat
 from games.reply_delay import ReplyDelay, timing_could_tell
 
 QUICK_DUTIES = (Game.Duty.AUTOMATIC, Game.Duty.HOUSE, Game.Duty.DECIDED)
 SEARCH_DUTIES = (Game.Duty.SEARCH,)
 # If a search has not ended by then, another worker may begin it again.
 SEARCH_LEASE = timedelta(seconds=5)
+SURPLUS_LEASE = timedelta(seconds=60)
 # An account that has used its thinking time can finish its games, up to this many times the limit.
 OVERDRAFT = 2
 
@@ -50,6 +54,27 @@ def search(public_id: str, turn: int, decide: Decide) -> bool:
         lease(game, service_clock.now() + SEARCH_LEASE)
     _think_and_reply(game, decide)
     return True
+
+
+def put_off_surplus() -> None:
+    """Nobody can be refused a resignation, so an account can leave the house more games than its quota.
+
+    The newer ones wait until the older have ended, under a lease that keeps them out of the workers' way.
+    """
+    players = Seat.objects.filter(game=OuterRef("pk"), forfeit_turn=None).exclude(kind=Player.Kind.HOUSE)
+    unattended = Game.objects.filter(duty__gt="", creator__isnull=False).exclude(Exists(players))
+    held: Counter[int] = Counter()
+    now, surplus = service_clock.now(), []
+    for pk, account, leased_until in unattended.order_by("pk").values_list("pk", "creator", "leased_until"):
+        if limits.BOTLESS_GAMES.is_full(held[account]) and (leased_until or now) < now + SURPLUS_LEASE / 2:
+            surplus.append(pk)
+        held[account] += 1
+    if surplus:
+        with transaction.atomic():
+            free = Game.objects.filter(pk__in=surplus).select_for_update(skip_locked=True, no_key=True)
+            Game.objects.filter(pk__in=free.values("pk"), duty__gt="").update(
+                leased_until=now + SURPLUS_LEASE
+            )
 
 
 def _think_and_reply(asked: Game, decide: Decide) -> None:

@@ -1,10 +1,12 @@
 import time
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import pytest
 from django.db import connection
 
+from accounts import limits
 from accounts.queries import get_player
 from dominoes_base.locks import single_flight
 from dominoes_kit import engine
@@ -97,6 +99,27 @@ def test_games_of_house_bots_alone_prompt_no_worker_and_get_only_their_allowance
             actions.create_game(ada.player, "bergen", HOUSE_ONLY, {"target": 1000})
         assert [queue.run(), queue.run()] == [False, False]
     assert (len(steps), prompts, queue.count_ready()) == (1, [], 1)
+
+
+def test_games_left_to_the_house_past_the_quota_wait_for_the_older_ones(ada, bob, limits_on, monkeypatch):
+    monkeypatch.setattr(limits, "BOTLESS_GAMES", replace(limits.BOTLESS_GAMES, amount=2))
+    made = [
+        actions.create_game(caller.player, "block", [caller.name, *HOUSE_ONLY]).public_id
+        for caller in (ada, ada, ada, ada, bob)
+    ]
+    for public_id, caller in zip(made, (ada, ada, ada, None, bob), strict=True):
+        if caller:
+            actions.resign(public_id, caller.player)
+    Game.objects.update(duty=Game.Duty.HOUSE)
+
+    def put_off():
+        Game.objects.update(leased_until=None)
+        house.put_off_surplus()
+        return [game.public_id for game in Game.objects.exclude(leased_until=None)]
+
+    assert put_off() == [made[2]]
+    actions.abort(made[0])
+    assert put_off() == []
 
 
 @pytest.fixture
