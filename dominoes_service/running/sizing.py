@@ -21,8 +21,8 @@ def cores() -> int:
 
 
 def api_processes() -> int:
-    # One more than the cores, to use the time in which the others wait for the database.
-    return min(cores() + 1, MOST_API_PROCESSES)
+    # More than the cores would only split the rounds, in which moves share their cost.
+    return min(max(2, cores()), MOST_API_PROCESSES)
 
 
 def search_processes() -> int:
