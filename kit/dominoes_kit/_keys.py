@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import typer
 
+from dominoes_kit._network import is_same_server
 from dominoes_kit.errors import KitError
 
 FORMAT = 1
@@ -34,7 +35,8 @@ class KeyFile:
         self._keys = self._read()
 
     def newest_first(self, kind: str, server: str | None = None) -> list[StoredKey]:
-        return [key for key in reversed(self._keys) if key.kind == kind and server in (None, key.server)]
+        keys = [key for key in reversed(self._keys) if key.kind == kind]
+        return [key for key in keys if server is None or is_same_server(server, key.server)]
 
     def usual_server(self) -> str:
         return self._keys[-1].server if self._keys else LOCAL_SERVER

@@ -1,12 +1,14 @@
 """The service's HTTP API as methods. Each call is one attempt: see `Backoff` for trying again."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 from urllib.parse import quote
 
 import httpx
 
+from dominoes_kit._network import is_this_machine, transport_to
 from dominoes_kit.documents import view_in
 from dominoes_kit.engine import View
 from dominoes_kit.errors import KitError
@@ -18,7 +20,9 @@ Json = dict[str, Any]
 API_PATH = "/api/v1"
 REPLY_SECONDS = 15.0
 CONNECT_SECONDS = 5.0
-LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+# What people paste: the reference, or one of the routes in it.
+_PAST_THE_SERVER = re.compile(rf"({API_PATH}(/.*)?|/docs)?/*$")
 
 
 class Refused(KitError):
@@ -68,8 +72,8 @@ def server_address(typed: str) -> str:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise KitError(f"{typed!r} is not a server's address; one looks like http://127.0.0.1:8000")
-    scheme = "http" if "://" not in text and url.host in LOOPBACK_HOSTS else url.scheme
-    return f"{scheme}://{url.netloc.decode()}{url.path.rstrip('/').removesuffix(API_PATH)}"
+    scheme = "http" if "://" not in text and is_this_machine(url.host) else url.scheme
+    return f"{scheme}://{url.netloc.decode()}{_PAST_THE_SERVER.sub('', url.path)}"
 
 
 class Client:
@@ -82,7 +86,9 @@ class Client:
             if not (key and key.isascii() and key.isprintable()):
                 raise KitError("the key is empty or has characters that no key has; copy it again")
             headers["Authorization"] = f"Bearer {key.strip()}"
-        self._http = httpx.Client(base_url=self.server + API_PATH, headers=headers)
+        transport, proxy_setting = transport_to(self.server)
+        self._through = f" through the proxy in {proxy_setting}" if proxy_setting else ""
+        self._http = httpx.Client(base_url=self.server + API_PATH, headers=headers, transport=transport)
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +105,8 @@ class Client:
         try:
             response = self._http.request(method, path, json=body, timeout=timeout)
         except httpx.RequestError as error:
-            raise Unavailable(f"cannot reach {self.server}: {str(error) or 'no answer in time'}") from error
+            cause = str(error) or "no answer in time"
+            raise Unavailable(f"cannot reach {self.server}{self._through}: {cause}") from error
         return self._read(response)
 
     def rows(self, path: str) -> Iterator[Json]:
@@ -133,7 +140,7 @@ class Client:
         skip: Iterable[str] = (),
         seeking: bool = False,
     ) -> Json:
-        """Make `moves`, each `{"game", "turn", "move"}`, and return the inbox with their `results`."""
+        """Make `moves`, each `{"game", "turn", "move"}` and any `note`. Returns the inbox, with `results`."""
         body = {"moves": list(moves), "wait": wait, "skip": list(skip), "seeking": seeking}
         return self.request("POST", "/turns", body, wait=wait)
 
@@ -147,7 +154,7 @@ class Client:
             body = None
         is_problem = isinstance(body, dict) and "code" in body and "detail" in body
         if response.is_server_error or status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT):
-            reason = _explain(body) if is_problem else f"{self.server} answered HTTP {status}"
+            reason = _explain(body) if is_problem else f"{self.server} answered HTTP {status}{self._through}"
             seconds = response.headers.get("Retry-After", "")
             raise Unavailable(reason, float(seconds) if seconds.isdecimal() else None)
         if response.is_success and isinstance(body, dict):
@@ -157,7 +164,10 @@ class Client:
         if response.has_redirect_location:
             raise KitError(f"{self.server} redirects to {response.headers['Location']}; use that server")
         # A proxy may answer like this while the service behind it restarts.
-        raise Unavailable(f"no dominoes service answers at {self.server} (HTTP {status} from something else)")
+        cause = f"no dominoes service answers at {self.server}{self._through} (HTTP {status})"
+        if (path := httpx.URL(self.server).path) != "/":
+            cause += f"; if that is one of its pages, leave out {path}"
+        raise Unavailable(cause)
 
 
 def view_of(game: Json) -> View:

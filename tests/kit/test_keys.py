@@ -49,7 +49,14 @@ def test_the_kit_does_not_guess_between_two_bots(dominoes, nowhere):
 
 def test_a_stored_key_is_never_sent_to_another_server(dominoes, nowhere):
     KeyFile().save(StoredKey(f"{nowhere}/other", "bot", "greedy", "secret"))
-    assert "there is no key" in dominoes("run", "greedy", "--server", nowhere).complaint
+    complaint = dominoes("run", "greedy", "--server", nowhere).complaint
+    assert f"no key for greedy at {nowhere}, but greedy has one at {nowhere}/other" in complaint
+
+
+def test_a_key_is_found_under_another_name_for_this_machine_and_goes_where_it_came_from(dominoes, nowhere):
+    KeyFile().save(StoredKey(nowhere, "bot", "greedy", "secret"))
+    typed = nowhere.replace("127.0.0.1", "localhost")
+    assert f"cannot reach {nowhere}" in dominoes("run", "greedy", "--server", typed).complaint
 
 
 @pytest.mark.parametrize("words", ["register ada", "run greedy", "verify k3Jx9qLm", "replay k3Jx9qLm"])
@@ -80,6 +87,8 @@ def test_a_run_that_cannot_start_gets_one_line(dominoes, words, cause):
         ("127.0.0.1:8000", "http://127.0.0.1:8000"),
         (" HTTP://LocalHost:8000/ ", "http://localhost:8000"),
         ("[::1]:8000", "http://[::1]:8000"),
+        ("localhost:8000/docs/#tag/turns", "http://localhost:8000"),
+        ("localhost:8000/api/v1/turns?wait=25", "http://localhost:8000"),
         ("dominoes.example", "https://dominoes.example"),
         ("https://dominoes.example:443/play/api/v1/", "https://dominoes.example/play"),
     ],

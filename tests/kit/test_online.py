@@ -67,7 +67,10 @@ def test_register_makes_a_private_key_file_that_run_then_finds(online, monkeypat
 def test_registering_again_keeps_a_key_that_works_and_replaces_one_that_does_not(online, service, name):
     online("register", name)
     (account,), (first,) = stored("account"), stored("bot")
-    assert f"DOMINOES_KEY={first.key}" in online("register", name.lower(), "--show-key").out
+    pasted = f"{service.url.replace('127.0.0.1', 'localhost')}/docs"
+    assert (
+        f"DOMINOES_KEY={first.key}" in online("register", name.lower(), "--show-key", "--server", pasted).out
+    )
     owner = service.client(account.key)
     (listed,) = owner.call("GET", f"/bots/{name}/keys")["results"]
     owner.call("DELETE", f"/bots/{name}/keys/{listed['id']}")
@@ -132,7 +135,7 @@ def test_a_wrong_key_gets_one_line(online, monkeypatch, service):
 
 
 def test_a_site_that_is_not_the_service_gets_one_line(online, service):
-    assert "no dominoes service" in online("register", "ada", "--server", f"{service.url}/docs").complaint
+    assert "leave out /ladders" in online("register", "ada", "--server", f"{service.url}/ladders").complaint
 
 
 def test_in_every_variant_the_view_is_as_offline_and_the_export_verifies(online, monkeypatch, service):
