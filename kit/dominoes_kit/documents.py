@@ -6,11 +6,11 @@ Each is built from what its reader may know, never by taking secrets out.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from operator import attrgetter
 from typing import Any
 
 from dominoes_kit import engine
 from dominoes_kit.engine.inference import known_absent
+from dominoes_kit.engine.tiles import mask_of, tiles_in
 
 RECORD_FORMAT = 1
 LONGEST_NOTE = 200
@@ -90,7 +90,7 @@ def hints_json(view: engine.View) -> Document:
     """What the kit works out for a Python bot. It is given only the view, so it can tell nothing more."""
     return {
         "unseen": list(map(str, view.unseen)),
-        "lacks": [list(map(str, sorted(tiles, key=attrgetter("index")))) for tiles in known_absent(view)],
+        "lacks": [list(map(str, tiles_in(mask_of(tiles)))) for tiles in known_absent(view)],
         "points": list(map(view.points, view.legal_moves)),
     }
 

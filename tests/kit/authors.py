@@ -1,6 +1,7 @@
 """A bot's author at a terminal: the `dominoes` command in processes of its own."""
 
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -41,6 +42,11 @@ def terminal_environment(folder, server, programs=Path(sys.executable).parent):
         "DOMINOES_KEY_FILE": str(folder / "keys.json"),
         "DOMINOES_SERVER": server,
     }
+
+
+def heed_ctrl_c():
+    """For a child. A shell's background job inherits the signal as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Run:

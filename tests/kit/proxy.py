@@ -22,6 +22,7 @@ class Spoiled(NamedTuple):
     status: int
     headers: tuple = ()
     is_passed_on: bool = False
+    body: dict | None = None
 
 
 @contextmanager
@@ -42,7 +43,8 @@ def proxy(service, spoil):
                         self.command, self.path, content=content, headers=dict(self.headers)
                     )
                 if spoiled:
-                    reply = httpx.Response(spoiled.status, headers=spoiled.headers, html="<h1>Sorry</h1>")
+                    content = {"json": spoiled.body} if spoiled.body else {"html": "<h1>Sorry</h1>"}
+                    reply = httpx.Response(spoiled.status, headers=spoiled.headers, **content)
                 self.send_response_only(reply.status_code)
                 for name, value in reply.headers.items():
                     if name in ("content-type", "retry-after"):

@@ -18,7 +18,7 @@ from dominoes_kit.arena import run_arena
 from dominoes_kit.engine import make_rules, new_game
 from dominoes_kit.errors import KitError
 from dominoes_kit.records import check_record, read_records
-from tests.kit.authors import terminal_environment
+from tests.kit.authors import heed_ctrl_c, terminal_environment
 from tests.kit.offline import played_sets
 from tests.support.servers import family_of, is_alive, kill_family, wait_until
 
@@ -160,8 +160,7 @@ def test_however_a_run_is_stopped_its_games_are_kept_and_no_process_is_left(tmp_
         stderr=PIPE,
         text=True,
         process_group=0,
-        # A shell's background job inherits it as ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     )
     try:
         wait_until(lambda: Path("stuck").exists() and Path("games").exists())

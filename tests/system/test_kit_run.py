@@ -1,6 +1,8 @@
 """`dominoes run` against the real service."""
 
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -23,6 +25,30 @@ calls = itertools.count()
 
 def choose(view):
     return "7-7@left" if next(calls) % 2 else 1 / 0
+"""
+UNSTEADY_BOT = """
+import os, time
+from pathlib import Path
+
+def choose(view):
+    if not Path("died").exists():
+        Path("died").touch()
+        os._exit(3)
+    return view.legal_moves[0], "sure"
+"""
+# It waits at its first decision, and once more: a few turns on, or in its second game.
+TWICE_HELD_BOT = """
+import time
+from pathlib import Path
+import held
+
+def choose(view, until):
+    move = held.choose(view)
+    if not Path("again").exists() and (view.turn > 1 if until == "turn" else view.seat == 1):
+        Path("again").touch()
+        while not Path("restored").exists():
+            time.sleep(0.02)
+    return move
 """
 
 
@@ -71,6 +97,33 @@ def test_a_bot_that_raises_or_plays_illegally_is_shown_why_and_plays_on(desk, se
         "played instead",
     ):
         assert shown in run.output
+
+
+def test_a_bot_that_dies_is_started_again_and_its_notes_are_sent(desk, service):
+    bot = service.bot()
+    (desk.folder / "unsteady.py").write_text(UNSTEADY_BOT)
+    with proxy(service, lambda call: None) as (url, calls):
+        run = desk.run(bot, f"unsteady.py --against house-greedy {ONE_HAND}", url).finish()
+    assert_played_out(bot, run, 1)
+    assert f"unsteady.py exited with status 3.\n  game {run.games[0]} of draw" in run.output
+    assert f"dominoes replay {url}/games/{run.games[0]} --bot unsteady.py --seat 0" in run.output
+    first, *others = (move.get("note") for call in calls for move in call.body.get("moves", ()))
+    assert (first, set(others)) == (None, {"sure"})
+
+
+def test_an_entry_made_on_the_site_is_played_and_left_in_place(desk, service):
+    bot, rules = service.bot(capacity=1), {"options": {"max_hands": 1}, "clock": {"turn": 200}}
+    service.admin().call("POST", "/ladders", {"slug": "entered", "variant": "draw", **rules})
+    bot.call("POST", "/ladders/entered/entry")
+    for words, told in [
+        ("", "On the entered ladder, as entered before"),
+        ("--ladder entered", "Still entered"),
+    ]:
+        run = desk.run(bot, f"greedy {words}")
+        run.wait_until(lambda run=run: run.games)
+        run.process.send_signal(signal.SIGINT)
+        assert told in run.finish().output
+        assert bot.call("GET", "/ladders/entered/entry")["status"] == "active"
 
 
 def test_the_first_ctrl_c_finishes_the_games_in_hand_and_takes_no_more(desk, service):
@@ -130,6 +183,24 @@ def test_a_move_is_not_sent_again_before_retry_after(desk, service):
     assert_played_out(bot, run, 1)
 
 
+def test_a_move_that_the_server_could_not_deal_with_is_sent_again(desk, service):
+    put_off = []
+
+    def put_off_first_move(call):
+        if put_off or not call.body.get("moves"):
+            return None
+        put_off.extend(call.body["moves"])
+        results = [{**move, "ok": False, "code": "unavailable", "detail": "Not now."} for move in put_off]
+        return Spoiled(200, body=bot.call("GET", "/turns", seeking=False) | {"results": results})
+
+    bot = service.bot()
+    with proxy(service, put_off_first_move) as (url, calls):
+        run = desk.run(bot, f"random --against house-greedy {ONE_HAND}", url).finish()
+    assert sum(call.body.get("moves") == put_off for call in calls) == 2
+    assert "refused" not in run.output
+    assert_played_out(bot, run, 1)
+
+
 def test_a_lost_reply_makes_neither_a_game_nor_a_move_twice(desk, service):
     lost = set()
 
@@ -165,6 +236,33 @@ def test_a_run_rides_out_a_server_restart(tmp_path, own_service):
         own_service.start()
         assert "The server is back." in run.finish().output
     assert_played_out(bot, run, 5)
+
+
+@pytest.mark.drill
+@pytest.mark.parametrize(("until", "games"), [("turn", 1), ("game", 2)])
+def test_a_run_carries_on_after_the_server_goes_back_to_a_backup(tmp_path, own_service, until, games):
+    def copy(source, target):
+        with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+            one.backup(other)
+
+    bot = own_service.bot(capacity=1)
+    (database,) = (own_service.folder / "data").glob("*.sqlite3")
+    (tmp_path / "twice.py").write_text(TWICE_HELD_BOT)
+    with Desk(tmp_path, own_service.url) as desk:
+        run = desk.run(bot, f"twice.py:until={until} --against house-greedy --games {games} {ONE_HAND}")
+        run.wait_until_asked()
+        copy(database, tmp_path / "backup")
+        run.let_go()
+        run.wait_until((tmp_path / "again").exists)
+        kill_family(own_service.process)
+        copy(tmp_path / "backup", database)
+        own_service.start()
+        (tmp_path / "restored").touch()
+        run.finish()
+    (game,) = games_of(bot)
+    assert (game["result"]["ending"], [seat["strikes"] for seat in game["seats"]]) == ("max_hands", [0, 0])
+    assert run.games == [game["id"]] * games
+    assert run.output.count("the server no longer has game") == games - 1
 
 
 def test_a_limit_on_new_games_is_named_and_waited_for(tmp_path, own_service):

@@ -21,7 +21,7 @@ _CHUNK = 64 * 1024
 _CHECK_SECONDS = 0.05
 # It leads the bot's process group, and kills the group when its input ends. So the bot and its children go
 # even if the kit is killed outright.
-_GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+_GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 _STOPPED = Fault("died", "was stopped.")
 _IS_POSIX = os.name == "posix"
 
@@ -184,6 +184,9 @@ class Process:
             finally:
                 if self._guard:
                     self._guard.communicate()
+                    # Some wrappers, such as `timeout`, make a group of their own.
+                    with suppress(ProcessLookupError, PermissionError):
+                        os.killpg(self._child.pid, signal.SIGKILL)
                 self._child.kill()
                 self._child.wait()
                 os.close(self._far_input)

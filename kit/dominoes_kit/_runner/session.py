@@ -81,10 +81,14 @@ class Session:
     def _read_inboxes(self) -> None:
         with suppress(Empty):
             inbox = self._turns.received.get(timeout=TICK_SECONDS)
-            while not isinstance(inbox, Exception):
-                self._tracker.read(inbox)
+            while True:
+                if isinstance(inbox, Unavailable):
+                    self._tracker.outages += 1
+                elif isinstance(inbox, Exception):
+                    raise inbox
+                else:
+                    self._tracker.read(inbox)
                 inbox = self._turns.received.get_nowait()
-            raise inbox
 
     def _step(self) -> None:
         if not self.winding_down:

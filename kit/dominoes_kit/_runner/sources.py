@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from dominoes_kit._runner.tracker import GameTracker
 from dominoes_kit.bots import BOTS
@@ -11,7 +10,6 @@ from dominoes_kit.engine import Rules
 from dominoes_kit.errors import KitError
 
 RETRY_SECONDS = 1.0
-LADDER_CHECK_SECONDS = 5.0
 
 
 class GameSource:
@@ -131,60 +129,3 @@ class Invitations(GameSource):
                     return
                 self._say(f"Could not join game {game_id}: {refusal}")
             del self._tracker.invitations[0]
-
-
-class Ladder(GameSource):
-    """Keeps the bot on a ladder, whose matchmaker then gives it games."""
-
-    seeking = True
-
-    def __init__(
-        self, client: Client, tracker: GameTracker, say: Callable[[str], None], *, slug: str
-    ) -> None:
-        super().__init__(client, tracker, say)
-        self._slug = slug.strip().lower()
-        self._entry = route("ladders", slug, "entry")
-        self._status = "open"
-
-    def begin(self) -> None:
-        try:
-            entry = self._client.request("POST", self._entry, {})
-        except Refused as refusal:
-            if refusal.code != "not_found":
-                raise
-            slugs = ", ".join(sorted(ladder["slug"] for ladder in self._client.rows("/ladders")))
-            raise KitError(f"there is no ladder {self._slug}; the server has {slugs}") from refusal
-        self._say(f"On the {self._slug} ladder until Ctrl-C{_rating(entry)}.")
-
-    def advance(self) -> None:
-        self._check_status()
-        try:
-            entry = self._client.request("GET", self._entry)
-        except Refused as refusal:
-            if refusal.code == "not_found":
-                raise KitError(f"the bot is no longer entered on the {self._slug} ladder") from refusal
-            raise
-        self._rest(LADDER_CHECK_SECONDS)
-        if entry["status"] == "paused":
-            reason = entry["paused_reason"]
-            raise KitError(f"the {self._slug} ladder paused this entry. {reason} Running again does that.")
-
-    def _check_status(self) -> None:
-        status = self._client.request("GET", route("ladders", self._slug))["status"]
-        if status == "retired":
-            raise KitError(f"the {self._slug} ladder has been retired")
-        if status != self._status:
-            self._status = status
-            self._say(f"The {self._slug} ladder is now {status}.")
-
-    def end(self) -> None:
-        with suppress(Refused):
-            entry = self._client.request("GET", self._entry)
-            self._client.request("DELETE", self._entry)
-            self._say(f"Left the {self._slug} ladder{_rating(entry)}.")
-
-
-def _rating(entry: Json) -> str:
-    if not (rating := entry["rating"]):
-        return ""
-    return "; rating {rating:.0f} ({low:.0f} to {high:.0f}), rated games {games}".format_map(rating)

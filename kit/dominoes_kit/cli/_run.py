@@ -16,8 +16,9 @@ from dominoes_kit._players.naming import read_bot, short_name
 from dominoes_kit._players.opening import player_for
 from dominoes_kit._players.pool import Pool
 from dominoes_kit._runner.deciding import Decider
+from dominoes_kit._runner.ladders import EnteredLadders, Ladder
 from dominoes_kit._runner.session import Session
-from dominoes_kit._runner.sources import Challenges, GameSource, Invitations, Ladder
+from dominoes_kit._runner.sources import Challenges, GameSource, Invitations
 from dominoes_kit._runner.tournament import Tournament
 from dominoes_kit._runner.tracker import OUTCOMES, GameTracker
 from dominoes_kit.cli._options import (
@@ -92,6 +93,8 @@ def run(
         say(f"Playing as {me['name']} at {client.server}")
         tracker = GameTracker(client, me["name"], me["capacity"])
         sources: list[GameSource] = [Ladder(client, tracker, say, slug=slug) for slug in ladder or ()]
+        if sources or not (tournament or opponents):
+            sources.append(EnteredLadders(client, tracker, say, besides=ladder or ()))
         if tournament:
             sources.append(Tournament(client, tracker, say, slug=tournament, partner=partner))
         if opponents:
@@ -100,7 +103,7 @@ def run(
                     client, tracker, say, rules=rules, opponents=opponents, games=games or 1, clock=times
                 )
             )
-        if accept or not sources:
+        if accept or not (ladder or tournament or opponents):
             sources.append(Invitations(client, tracker, say))
         decider = Decider(bot, player, warn, partial(_replaying, client.server, bot, samples))
         stack.callback(decider.stop)
@@ -128,7 +131,8 @@ def _read_clock(text: str) -> Json:
 def _client_for(bot: str, name: str | None, server: str | None) -> Client:
     if (key := os.environ.get("DOMINOES_KEY", "").strip()) and not name:
         return Client(server or KeyFile().usual_server(), key)
-    stored = KeyFile().newest_first("bot", server and server_address(server))
+    keys = KeyFile()
+    stored = keys.newest_first("bot", server and server_address(server))
     wanted = (name or bot).strip()
     matches = [key for key in stored if key.name.lower() == wanted.lower()]
     names = sorted({key.name for key in stored})
@@ -137,6 +141,14 @@ def _client_for(bot: str, name: str | None, server: str | None) -> Client:
         return Client(chosen.server, chosen.key)
     if names and not name:
         raise KitError(f"none of your bots is called {wanted}; add --name with one of {', '.join(names)}")
+    if elsewhere := [
+        key for key in keys.newest_first("bot") if not name or key.name.lower() == wanted.lower()
+    ]:
+        raise KitError(
+            f"there is no key for {wanted} at {server}, but {elsewhere[0].name} has one at "
+            f"{elsewhere[0].server}; "
+            "give that as --server or, if this is really another server, register there too"
+        )
     raise KitError(
         f"there is no key for {wanted}; run: dominoes register {wanted} --server {server or 'URL'} "
         "(or set DOMINOES_KEY)"
