@@ -5,7 +5,9 @@ import sys
 import typer
 
 from dominoes_kit.cli._arena import arena
-from dominoes_kit.cli._output import complain
+from dominoes_kit.cli._league import league
+from dominoes_kit.cli._new import new
+from dominoes_kit.cli._output import complain, never_fail_to_encode
 from dominoes_kit.cli._records import replay, verify
 from dominoes_kit.cli._register import register
 from dominoes_kit.cli._run import run
@@ -16,6 +18,7 @@ __all__ = ["main"]
 
 
 def main() -> None:
+    never_fail_to_encode()
     app = typer.Typer(
         help="Write a dominoes bot, measure it offline and put it online.",
         no_args_is_help=True,
@@ -23,12 +26,15 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (register, run, arena, verify, replay):
+    for command in (new, register, run, arena, league, verify, replay):
         app.command()(command)
     try:
         app(prog_name="dominoes")
     except (KitError, InvalidRules) as error:
         complain(str(error))
+        sys.exit(1)
+    except MemoryError:
+        complain("there is not enough memory for that")
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

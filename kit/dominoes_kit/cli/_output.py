@@ -1,6 +1,13 @@
 """Lines for the terminal. Text from a server or a record is never let through as control codes."""
 
 import sys
+from io import TextIOWrapper
+
+
+def never_fail_to_encode() -> None:
+    """Redirected output may be in an encoding that lacks the letters of a name."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(text: str = "") -> None:

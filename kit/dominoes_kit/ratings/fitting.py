@@ -39,23 +39,24 @@ def fit(
     totals: Integers,
     competitors: Mapping[int, Competitor],
     *,
-    anchor: int,
+    anchor: int | None,
     sides: int,
     owner_cap: float = OWNER_CAP,
 ) -> dict[int, Estimate]:
-    """Estimate every competitor, with `anchor` at 1500.
+    """Estimate every competitor, with `anchor` at 1500 or, if there is none, their mean.
 
     A row of `totals` is a `Lineup`, then its first side's wins, ties and losses. A side is as strong as the
     sum of its members.
     """
-    ids = [anchor, *sorted(competitors.keys() - {anchor})]
+    ids = sorted(competitors, key=lambda key: (key != anchor, key))
     listed = [competitors[key] for key in ids]
     evidence = _gather(totals, ids, listed, comparison_weight(sides), owner_cap)
     del totals  # Tens of megabytes on a large ladder.
     start = np.array([competitor.last_rating for competitor in listed]) / ELO_PER_LOGIT
     strengths = _solve(evidence, start - start[0])
-    variances = _variances(evidence, strengths, np.array([competitor.current for competitor in listed]))
-    ratings = ANCHOR_RATING + ELO_PER_LOGIT * strengths
+    current = np.array([competitor.current for competitor in listed])
+    variances = _variances(evidence, strengths, current, from_mean=anchor is None)
+    ratings = ANCHOR_RATING + ELO_PER_LOGIT * (strengths - (strengths.mean() if anchor is None else 0))
     deviations = ELO_PER_LOGIT * np.sqrt(variances)
     return dict(zip(ids, map(Estimate, ratings.tolist(), deviations.tolist()), strict=True))
 
@@ -170,7 +171,9 @@ def _newton_step(evidence: _Evidence, information: Floats, scale: Floats, imbala
     return np.asarray(step / max(1.0, np.abs(step).max() / 2))
 
 
-def _variances(evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_]) -> Floats:
+def _variances(
+    evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_], *, from_mean: bool
+) -> Floats:
     """The sandwich estimate of each strength's variance, capped games counting as their cap."""
     information = evidence.information(strengths)
     own = evidence.precision(information)
@@ -182,11 +185,14 @@ def _variances(evidence: _Evidence, strengths: Floats, current: NDArray[np.bool_
     slopes[-1], slopes[:, -1], slopes[-1, -1] = 0, 0, 1
     # Transposed, it is inverted in place.
     influence = linalg.inv(slopes.T, overwrite_a=True, check_finite=False).T[:-1]
+    if from_mean:
+        centre = influence.sum(axis=0) / len(strengths)
+        influence -= centre
     known = np.concatenate([(rows @ noise * rows).sum(axis=1) for rows in np.array_split(influence, 8)])
     # The rest have the noise of their own games, on top of that of the best-known competitor.
     variances: Floats = 1 / own + known.min(initial=math.inf)
     variances[exact] = known
-    variances[0] = 0
+    variances[0] = centre @ noise @ centre if from_mean else 0
     return variances
 
 
