@@ -8,46 +8,96 @@ from typing import Any, TextIO
 
 from dominoes_kit.records.replay import RecordError
 
+LONGEST_RECORD = 16_000_000
+"""In characters. Reading one takes about ten times as many bytes."""
+
+_READ_AHEAD = 1_000_000
 _WHITESPACE = re.compile(r"[\s\ufeff]*")
 
 
 def read_records(path: str | Path) -> Iterator[dict[str, Any]]:
-    """The file's records, unchecked. With one on each line, only one at a time is held in memory."""
+    """The file's records, unchecked. They are read one at a time, so the file may have any length."""
     with Path(path).open(encoding="utf-8-sig") as file:
+        is_empty = True
         try:
-            yield from _records(file, str(path))
-        except UnicodeDecodeError as error:
-            raise RecordError(f"{path} is not UTF-8 text; unpack it, or save it as UTF-8") from error
-
-
-def _records(file: TextIO, name: str) -> Iterator[dict[str, Any]]:
-    is_empty = True
-    for line_number, line in enumerate(file, 1):
-        tidy = line.strip()
-        is_whole = not tidy or (tidy.startswith("{") and tidy.endswith("}"))
-        for value in _values(line if is_whole else line + file.read(), name, line_number):
-            for record in value if isinstance(value, list) else [value]:
-                if not isinstance(record, dict):
-                    raise RecordError(f"{name} holds JSON that is not a record of a game")
+            for record in _Reader(file, str(path)).records():
                 is_empty = False
                 yield record
+        except UnicodeDecodeError as error:
+            raise RecordError(f"{path} is not UTF-8 text; unpack it, or save it as UTF-8") from error
     if is_empty:
-        raise RecordError(f"{name} holds no record")
+        raise RecordError(f"{path} holds no record")
 
 
-def _values(text: str, name: str, first_line: int) -> Iterator[object]:
-    decoder, position, text = json.JSONDecoder(parse_float=_number), 0, text.rstrip()
-    while (gap := _WHITESPACE.match(text, position)) and gap.end() < len(text):
+class _Reader:
+    """A window on the file that always has room for the longest record."""
+
+    def __init__(self, file: TextIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._decoder = json.JSONDecoder(parse_float=_number)
+        self._text, self._position, self._has_all = "", 0, False
+        self._line = self._column = 1  # Of the window's start.
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        while first := self._peek():
+            if first != "[":
+                yield self._record()
+                continue
+            self._position += 1
+            while self._peek() != "]":
+                yield self._record()
+                if self._peek() not in (",", "]"):
+                    raise self._damage("Expecting ',' delimiter", self._position)
+                self._position += self._peek() == ","
+            self._position += 1
+
+    def _peek(self) -> str:
+        """The next character that is not white space, or none at the end."""
+        while True:
+            if gap := _WHITESPACE.match(self._text, self._position):
+                self._position = gap.end()
+            if self._has_all or len(self._text) - self._position > LONGEST_RECORD:
+                return self._text[self._position : self._position + 1]
+            self._line, self._column = self._place(self._position)
+            kept = self._text[self._position :]
+            self._text, self._position = kept + self._file.read(LONGEST_RECORD + _READ_AHEAD - len(kept)), 0
+            self._has_all = len(self._text) == len(kept)
+
+    def _record(self) -> dict[str, Any]:
+        not_a_record = RecordError(f"{self._name} holds JSON that is not a record of a game")
+        if self._peek() == "[":
+            raise not_a_record
         try:
-            value, position = decoder.raw_decode(text, gap.end())
+            value, end = self._decoder.raw_decode(self._text, self._position)
         except json.JSONDecodeError as error:
-            where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-            is_cut = error.pos >= len(text) or error.msg.startswith("Unterminated string")
-            problem = "is cut short" if is_cut else f"is not valid JSON ({error.msg.removesuffix(' at')})"
-            raise RecordError(f"{name} {problem} at {where}") from error
+            raise self._damage(error.msg, error.pos) from error
         except (RecursionError, ValueError) as error:
-            raise RecordError(f"{name} holds JSON that is not a record of a game") from error
-        yield value
+            raise not_a_record from error
+        if end - self._position > LONGEST_RECORD:
+            raise self._too_long()
+        if not isinstance(value, dict):
+            raise not_a_record
+        self._position = end
+        return value
+
+    def _damage(self, message: str, position: int) -> RecordError:
+        is_cut = message.startswith("Unterminated string") or not self._text[position:].strip()
+        if position - self._position > LONGEST_RECORD or (is_cut and not self._has_all):
+            return self._too_long()
+        problem = "is cut short" if is_cut else f"is not valid JSON ({message.removesuffix(' at')})"
+        line, column = self._place(min(position, len(self._text.rstrip())))
+        return RecordError(f"{self._name} {problem} at line {line}, column {column}")
+
+    def _too_long(self) -> RecordError:
+        line, _ = self._place(self._position)
+        return RecordError(
+            f"{self._name}, line {line}: a record may have at most {LONGEST_RECORD:,} characters"
+        )
+
+    def _place(self, position: int) -> tuple[int, int]:
+        breaks = self._text.count("\n", 0, position)
+        column = position - self._text.rfind("\n", 0, position) if breaks else self._column + position
+        return self._line + breaks, column
 
 
 def _number(text: str) -> float:
