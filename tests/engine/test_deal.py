@@ -50,6 +50,9 @@ def test_the_commitment_is_the_sha_256_of_the_seed():
 def test_a_seed_is_32_bytes():
     with pytest.raises(ValueError, match="32 bytes, not 31"):
         engine.new_game(make_rules("draw", 2), SEED[1:])
+    for seed in (1, "x" * 32, None):
+        with pytest.raises(TypeError, match=f"32 bytes, not {type(seed).__name__}; use secrets"):
+            engine.new_game(make_rules("draw", 2), seed)
 
 
 @pytest.mark.parametrize("number", [1, 2, 10, 500])

@@ -31,6 +31,11 @@ def _names(tile_set: TileSet) -> list[bytes]:
 
 def tile_order(seed: bytes, label: str, tile_set: TileSet) -> tuple[Tile, ...]:
     """The set, sorted by the HMAC-SHA256 of `<label>:<tile>` under the seed."""
+    if not isinstance(seed, (bytes, bytearray)):
+        raise TypeError(
+            f"a seed is {_SEED_BYTES} bytes, not {type(seed).__name__}; "
+            "use secrets.token_bytes(32), or random.Random(1).randbytes(32) to repeat a game"
+        )
     if len(seed) != _SEED_BYTES:
         raise ValueError(f"a seed is {_SEED_BYTES} bytes, not {len(seed)}")
     # RFC 2104 spelt out, to hash the key once for all the tiles. `hmac` takes as long as playing the hand.
