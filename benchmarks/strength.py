@@ -90,6 +90,7 @@ def matches_by_section() -> dict[str, list[Match]]:
             for name in CARIBBEAN
             for size in VARIANTS[name].players
         ],
+        "cuban": [Match("cuban hands, greedy", make_rules("cuban", 4, ONE_HAND), 240)],
         "variants": [
             Match(
                 f"{rules.variant} hands, greedy, small budget",
