@@ -91,12 +91,12 @@ class Table:
             self.report.overcharges.append(charged - max(0, used - self.clock["turn"]))
 
 
-def run(cluster, stalls, longest=5.0, seed=1):
+def run(cluster, stalls, shortest=0.1, longest=5.0, clocks=CLOCKS, seed=1):
     rng, stopwatch, report, stopping = random.Random(seed), Stopwatch(), Report(), threading.Event()
     targets = [list(cluster.own_parts), APIS, APIS[:1], APIS[1:], ["postgres"]]
-    tables = [Table(cluster, *clock, stopwatch, report) for clock in CLOCKS]
+    tables = [Table(cluster, *clock, stopwatch, report) for clock in clocks]
     # Evenly spread on a log scale, so that both ends are always there.
-    lengths = [0.1 * (longest / 0.1) ** (number / (stalls - 1)) for number in range(stalls)]
+    lengths = [shortest * (longest / shortest) ** (number / (stalls - 1)) for number in range(stalls)]
     with ThreadPoolExecutor(2 * len(tables)) as pool:
         bots = [
             pool.submit(table.play, bot, stopping, random.Random(rng.random()))
