@@ -11,6 +11,7 @@ from dominoes_service.web.frames import START, Frame, Moment, end_of_hand, lates
 from dominoes_service.web.incidents import Incident, incidents_of
 from games.models import Game, Seat
 from games.queries.clocks import Clocks
+from games.queries.turns import notes_of
 
 HANDS_SPREAD = 25
 HANDS_NEARBY = 5
@@ -83,9 +84,14 @@ class GamePage:
         ]
 
     @property
-    def moves(self) -> list[tuple[engine.MadeMove, ShownSeat]]:
+    def moves(self) -> list[tuple[engine.MadeMove, ShownSeat, str]]:
+        """Each with who made it, and its note."""
         by_number = {shown.seat.number: shown for shown in self.seats}
-        return [(made, by_number[made.seat]) for made in self.frame.moves]
+        return [(made, by_number[made.seat], self._notes.get(made.turn, "")) for made in self.frame.moves]
+
+    @property
+    def last_move_note(self) -> str:
+        return self._notes.get(self.frame.view.turn - 1, "")
 
     @property
     def is_final(self) -> bool:
@@ -176,6 +182,10 @@ class GamePage:
         stride = ceil(last / HANDS_SPREAD)
         nearby = range(max(1, shown - HANDS_NEARBY), min(last, shown + HANDS_NEARBY) + 1)
         return sorted({1, *range(stride, last, stride), *nearby, last})
+
+    @cached_property
+    def _notes(self) -> dict[int, str]:
+        return notes_of(self.game, self.frame.moves)
 
     @property
     def _move_seconds(self) -> float:

@@ -1,5 +1,6 @@
-"""Turns that are due, and turns that were missed, for the pages that tell people of them."""
+"""Turns that are due, were missed or have a note, for the pages that tell people of them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import F
@@ -33,6 +34,14 @@ def missed_turns(game: Game, before: int) -> list[MissedTurn]:
             "hand_number", "turn", "seat", "move", "points", "by"
         )
     ]
+
+
+def notes_of(game: Game, moves: Sequence[engine.MadeMove]) -> dict[int, str]:
+    """By turn, for this run of moves. Nobody sees a note until the game is over."""
+    if not (game.is_over and moves):
+        return {}
+    noted = game.moves.filter(turn__range=(moves[0].turn, moves[-1].turn), note__gt="")
+    return dict(noted.values_list("turn", "note"))
 
 
 def has_moved_between(game: Game, seat: int, first: int, before: int) -> bool:

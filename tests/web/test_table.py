@@ -9,6 +9,7 @@ from dominoes_kit import engine
 from dominoes_service.web import frames
 from dominoes_service.web.drawing.tiles import spoken
 from games import actions, service_clock
+from games.models import Move
 from games.queries import get_game
 from tests.support.playing import play_first_move, play_out
 from tests.web.visiting import Visitor, seat
@@ -149,6 +150,18 @@ def test_a_replay_knows_when_a_side_resigned(stranger):
     play_out(game_id)
     assert "resigned" not in stranger.get(f"/games/{game_id}?hand=1&move=1").text
     assert "resigned" in stranger.get(f"/games/{game_id}?hand=1&move=2").text
+
+
+def test_a_moves_note_is_shown_as_text_once_the_game_is_over_and_to_nobody_before(ada, bob):
+    game_id, note = seat("muggins", ada, bob), "<b>Saving</b> the 6-6"
+    for _ in range(2):
+        play_first_move(game_id)
+    Move.objects.filter(turn=0).update(note=note)
+    for query in ("", "hand=1&move=1", "after=1.0"):
+        assert "Saving" not in ada.get(f"/games/{game_id}?{query}").source
+    actions.resign(game_id, bob.person)
+    assert bob.get(f"/games/{game_id}").text.count(note) == 1
+    assert bob.get(f"/games/{game_id}?hand=1&move=1").text.count(note) == 2  # On the table too.
 
 
 def test_an_aborted_game_can_be_replayed_and_offers_no_move(ada, bob):
