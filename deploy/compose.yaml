@@ -59,6 +59,8 @@ services:
 
   proxy:
     image: caddy:2
+    # Caddy would read a slash after the address as a path.
+    command: [sh, -c, 'DOMINOES_PUBLIC_URL=$${DOMINOES_PUBLIC_URL%/} exec caddy run --config /etc/caddy/Caddyfile']
     restart: unless-stopped
     # IPv4 only: Docker would hand on every IPv6 client under one address, and so under one limit.
     ports: ["0.0.0.0:80:80", "0.0.0.0:443:443"]

@@ -1,5 +1,6 @@
 """The very commands of the compose file and of the systemd units, behind the real proxy."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +8,16 @@ import psycopg
 import pytest
 
 from tests.deploy import recipes
+from tests.deploy.browsing import chromium
 from tests.deploy.hosting import Site
 from tests.support.needs import need_postgres_and_redis
 from tests.support.servers import Postgres, Redis, family_of, is_alive, kill_family, wait_until
 from tests.support.service import PASSWORD
 
 pytestmark = pytest.mark.drill
+
+YOUR_TURN = "#frame[data-your-turn]:not(.sending)"
+OVER = "#frame:not([data-following])"
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +83,32 @@ def test_the_admin_signs_in_over_tls(site):
     assert browser.get("/static/admin/css/base.css").status_code == 200
 
 
+def test_a_person_signs_in_and_plays_in_a_browser(site):
+    katherine = sign_up(site, "katherine")
+    players, options = ["katherine", "house-greedy"], {"max_hands": 1, "hand_size": 3}
+    game = post(katherine, "/games", variant="block", options=options, players=players, auto=False)
+    with chromium() as browser:
+        page, errors = browser.new_page(base_url=site.url, ignore_https_errors=True), []
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.goto(f"/sign-in?next=/games/{game['id']}")
+        page.get_by_label("Username").fill("katherine")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        clicks = 0
+        while page.wait_for_selector(f"{YOUR_TURN}, {OVER}").get_attribute("data-following") is not None:
+            page.get_by_role("button", name=re.compile("playable$")).or_(
+                page.locator(".ask button")
+            ).first.click()
+            if page.get_by_role("group", name="Choose an end").count():
+                page.locator(".slot.offered:visible").first.click()
+            clicks += 1
+
+    record = katherine.get(f"/api/v1/games/{game['id']}/record").json()
+    assert (record["status"], errors) == ("finished", [])
+    assert [made["by"] for made in record["hands"][0]["moves"] if made["seat"] == 0] == ["player"] * clicks
+
+
 def test_a_public_servers_metrics_take_the_token(site):
     assert site.client().get("/metrics").status_code == 401
     assert site.client(key="a-guess").get("/metrics").status_code == 401
@@ -90,9 +121,9 @@ def test_nobody_is_struck_while_the_proxy_is_down(site):
     clock = {"turn": 1, "bank": 0}
     game = post(alan, "/games", variant="block", players=["alan", "alan-bot"], clock=clock)
 
-    kill_family(site.processes["proxy"])
+    kill_family(site.proxy.process)
     time.sleep(2)
-    site.start_proxy()
+    site.proxy.start()
 
     after = site.client().get(f"/api/v1/games/{game['id']}").json()
     assert (after["turn"], [seat["strikes"] for seat in after["seats"]]) == (game["turn"], [0, 0])
@@ -101,7 +132,7 @@ def test_nobody_is_struck_while_the_proxy_is_down(site):
 
 def test_sigterm_answers_parked_polls_and_stops_everything_and_the_proxy_then_says_503(site):
     edsger, prometheus = sign_up(site, "edsger"), site.client(key=recipes.METRICS_TOKEN)
-    own = [process for name, process in site.processes.items() if name != "proxy"]
+    own = list(site.processes.values())
     family = [member for process in own for member in family_of(process.pid)]
     with ThreadPoolExecutor() as pool:
         poll = pool.submit(edsger.get, "/api/v1/turns?wait=60")
@@ -116,5 +147,6 @@ def test_sigterm_answers_parked_polls_and_stops_everything_and_the_proxy_then_sa
     refused = edsger.get("/api/v1/turns")
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
     assert refused.headers["Content-Type"] == "application/problem+json"
+    assert refused.headers["Access-Control-Allow-Origin"] == "*"
     assert refused.json()["code"] == "unavailable"
     assert edsger.headers["Authorization"].split()[1] not in (site.folder / "caddy.log").read_text()

@@ -1,6 +1,7 @@
 """The files in deploy/, read by the programs that they are for."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import yaml
 from dominoes_service.api.waiting import LONGEST_WAIT
 from dominoes_service.running import server, supervisor
 from tests.deploy import recipes
-from tests.deploy.hosting import caddy_config
+from tests.deploy.hosting import caddy_config, proxies_in
 from tests.deploy.recipes import DEPLOY, ROOT, UNITS
 from tests.support.needs import need
 
@@ -49,11 +50,32 @@ def test_compose_refuses_an_example_environment_that_is_not_filled_in(tmp_path):
 
 def test_the_proxy_outwaits_the_longest_poll_and_drops_idle_connections_before_the_api():
     config = caddy_config({"DOMINOES_PUBLIC_URL": "https://localhost"})
-    transport, _ = json.JSONDecoder().raw_decode(config.partition('"transport":')[2])
+    (transport,) = [
+        proxy["transport"] for proxy in proxies_in(json.loads(config)) if "health_checks" in proxy
+    ]
 
     assert transport["response_header_timeout"] / 1e9 > LONGEST_WAIT + 5
     assert transport["keep_alive"]["idle_timeout"] / 1e9 < server.KEEP_ALIVE_SECONDS
     assert not re.search(r'"(read|write)_timeout"', config)
+
+
+def test_the_proxy_refuses_to_start_with_a_slash_after_its_address_at_a_line_that_says_so():
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        caddy_config({"DOMINOES_PUBLIC_URL": "https://localhost/"})
+
+    line = int(re.search(r"Caddyfile:(\d+)", refusal.value.stderr)[1])
+    assert "Take the slash off" in (DEPLOY / "Caddyfile").read_text().splitlines()[line - 1]
+
+
+def test_compose_takes_the_slash_off():
+    expected = caddy_config({"DOMINOES_PUBLIC_URL": "https://localhost"})
+    *shell, script = SERVICES["proxy"]["command"]
+    script = script.replace("$$", "$").replace("caddy run", "caddy adapt").replace("/etc/caddy/", "")
+    environment = {"DOMINOES_PUBLIC_URL": "https://localhost/", "PATH": os.environ["PATH"]}
+
+    done = subprocess.run([*shell, script], cwd=DEPLOY, env=environment, capture_output=True, text=True)
+
+    assert done.stdout == expected
 
 
 @pytest.mark.parametrize("unit", ["dominoes-api.service", "dominoes-worker@.service"])
