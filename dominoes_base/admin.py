@@ -24,4 +24,5 @@ class ListedFiltersOnly:
     list_filter: ClassVar[Any]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup.removesuffix("__exact").removesuffix("__id") in self.list_filter
+        fields = [listed[0] if isinstance(listed, tuple) else listed for listed in self.list_filter]
+        return lookup.removesuffix("__exact").removesuffix("__id") in fields

@@ -1,5 +1,7 @@
 """Read-only but for aborting, and built from lists of public fields: no seed, position or drawn tile."""
 
+from typing import Any, ClassVar
+
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ActionForm
@@ -7,7 +9,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
 
+from accounts.names import name_key
 from dominoes_base.admin import ListedFiltersOnly, ReadOnly
+from dominoes_kit import engine
 from games import actions
 from games.models import Game, Seat
 
@@ -22,6 +26,28 @@ class AbortForm(ActionForm):
         label="Reason, for the game's page",
         widget=forms.TextInput({"maxlength": LONGEST_REASON, "size": 40}),
     )
+
+
+class FindsGames:
+    """For a model whose primary key is a game's. Django's own search would read every seat."""
+
+    search_fields: ClassVar[Any] = ["pk"]  # Any field at all makes the box appear.
+    search_help_text: ClassVar[Any] = "A game's id, or a player's name."
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        for word in search_term.split():
+            by_id = Game.objects.filter(public_id=word).values("pk")
+            by_player = Seat.objects.filter(player__name_key=name_key(word)).values("game")
+            queryset = queryset.filter(pk__in=by_id if by_id.exists() else by_player)
+        return queryset, False
+
+
+class VariantFilter(admin.AllValuesFieldListFilter):
+    """Offers the engine's variants, where Django would look through every game for them."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.lookup_choices: Any = sorted(engine.VARIANTS)
 
 
 class SeatInline(ReadOnly, admin.TabularInline[Seat, Game]):
@@ -43,10 +69,9 @@ class SeatInline(ReadOnly, admin.TabularInline[Seat, Game]):
 
 
 @admin.register(Game)
-class GameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
+class GameAdmin(FindsGames, ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Game]):
     list_display = ["public_id", "variant", "status", "players", "turn", "organiser", "created_at"]
-    list_filter = ["status", "variant"]
-    search_fields = ["=public_id", "=seats__name"]
+    list_filter = ["status", ("variant", VariantFilter)]
     sortable_by = ["created_at"]
     show_full_result_count = False
     action_form = AbortForm

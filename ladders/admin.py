@@ -11,6 +11,7 @@ from accounts.models import Player
 from dominoes_base.admin import ListedFiltersOnly, ReadOnly
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
+from games.admin import FindsGames
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
 from ladders import actions, queries
 from ladders.actions.ladders import draft_ladder
@@ -91,10 +92,9 @@ class VoidForm(ActionForm):
 
 
 @admin.register(LadderGame)
-class LadderGameAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[LadderGame]):
+class LadderGameAdmin(FindsGames, ReadOnly, ListedFiltersOnly, admin.ModelAdmin[LadderGame]):
     list_display = fields = ("game", "ladder", "counted", "settled_at", "void_reason")
     list_filter = ["ladder", "counted"]
-    search_fields = ["=game__public_id", "=game__seats__name"]
     show_full_result_count = False
     action_form = VoidForm
     actions = ["void", "restore"]

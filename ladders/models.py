@@ -1,7 +1,8 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, F, Q, When
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from accounts.models import MAX_VERSION_LENGTH, Player, User
@@ -153,6 +154,20 @@ class Estimated(models.Model):
         return Estimate.between(self.low, self.high)
 
 
+def _literal(number: float) -> models.Func:
+    """Written into the SQL, because an index on an expression does not serve one with parameters."""
+    return models.Func(template=repr(number), output_field=models.FloatField())
+
+
+# Pages are cut on one number, so the provisional are set back by more than any two ratings differ.
+MERIT = Case(
+    When(
+        GreaterThan(F("high") - F("low"), _literal(PROVISIONAL_WIDTH)), then=F("low") - _literal(1_000_000.0)
+    ),
+    default=F("low"),
+)
+
+
 class Rating(Estimated):
     """One version of one player on one ladder."""
 
@@ -170,6 +185,7 @@ class Rating(Estimated):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="rating_once", fields=["ladder", "player", "version"])]
+        indexes = [models.Index("ladder", MERIT.desc(), "id", name="rating_merit")]
 
     def __str__(self) -> str:
         return f"{self.player} {self.version} on {self.ladder}"

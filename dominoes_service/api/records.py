@@ -5,7 +5,7 @@ Each chunk has its own queries, so no cursor or transaction is held between two.
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from dominoes_service.api.codec import JSON, to_json
@@ -29,9 +29,9 @@ def record_reply(game: Game) -> HttpResponseBase:
 
 
 def record_lines(games: QuerySet[Game]) -> Iterator[bytes]:
-    """Oldest first, one on each line."""
+    """Games from `list_games`, oldest first, one on each line."""
     last = 0
-    while found := with_seats(games.filter(pk__gt=last).order_by("pk")[:GAMES_READ_AT_ONCE]):
+    while found := with_seats(games.filter(Q(serial__gt=last)).reverse()[:GAMES_READ_AT_ONCE]):
         for group in _groups(found):
             yield from _chunks(group, b"\n")
         last = found[-1].pk

@@ -1,13 +1,20 @@
 """What drf-spectacular cannot learn from the views."""
 
+import threading
+from functools import cache
 from typing import Any
 
+from django.http import HttpResponse
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularAPIView
+from rest_framework.request import Request
 
 from dominoes_base.refusals import STATUS_BY_CODE
-from dominoes_service.api.codec import Renderer
+from dominoes_service.api.codec import JSON, Renderer, to_json
 from dominoes_service.api.problems import PROBLEM_JSON
+
+_making_schema = threading.Lock()
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -30,6 +37,16 @@ _PROBLEM = {
 
 class Schema(SpectacularAPIView):
     renderer_classes = [Renderer]
+
+    def _get_schema_response(self, request: Request) -> HttpResponse:
+        with _making_schema:
+            return HttpResponse(_schema(), content_type=JSON)
+
+
+@cache
+def _schema() -> bytes:
+    """It is slow to make, and changes only with the code."""
+    return to_json(SchemaGenerator().get_schema(public=True))  # type: ignore[no-untyped-call]
 
 
 class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

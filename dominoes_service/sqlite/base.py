@@ -68,7 +68,7 @@ class _Cursor(base.SQLiteCursorWrapper):
     # A write with RETURNING commits only when its last row is read, so they are all read under the lock.
     _returned: Iterator[Any] | None = None
 
-    def execute(self, query: str, params: Any = None) -> Any:  # type: ignore[override]
+    def execute(self, query: str, params: Any = None) -> Any:
         self._returned = None
         if self.lock.is_held or _READ.match(query):
             return super().execute(query, params)
@@ -77,7 +77,7 @@ class _Cursor(base.SQLiteCursorWrapper):
             self._returned = iter(super().fetchall())
         return self
 
-    def executemany(self, query: str, param_list: Any) -> Any:  # type: ignore[override]
+    def executemany(self, query: str, param_list: Any) -> Any:
         if self.lock.is_held:
             return super().executemany(query, param_list)
         with self.lock.held():

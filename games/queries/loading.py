@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from accounts.models import Player
 from accounts.names import name_key
@@ -91,6 +91,9 @@ def list_games(
     """Newest first. `since` and `until` bound the time of a game's end. An `opponent` is of `player`.
 
     An unlisted game that waits is left out, unless the `viewer` is one of its own players.
+
+    Cut pages on `serial`. It is the game's id, read from the index that has the order, so that a page of a
+    player's games reads only its own rows.
     """
     wanted = {
         "status": status,
@@ -100,23 +103,33 @@ def list_games(
         "finished_at__lt": until,
     }
     games = Game.objects.filter(**{lookup: value for lookup, value in wanted.items() if value is not None})
+    serial = F("id")
     if player is not None:
-        seats = _seats_of(player, version)
+        own = _seated_as(player, version)
+        seats = Seat.objects.filter(game=OuterRef("pk"), **own)
         if opponent is not None:
-            rivals = _seats_of(opponent, opponent_version).filter(game=OuterRef("game"))
-            seats = seats.filter(Exists(rivals.exclude(side=OuterRef("side"))))
-        games = games.filter(pk__in=seats.values("game"))
+            rivals = Seat.objects.filter(game=OuterRef("game"), **_seated_as(opponent, opponent_version))
+            games = games.filter(Exists(seats.filter(Exists(rivals.exclude(side=OuterRef("side"))))))
+        if status in (Game.Status.WAITING, Game.Status.PLAYING):
+            games = games.filter(pk__in=Seat.objects.filter(ended_at=None, **own).values("game"))
+        else:
+            # A house bot may have several seats in a game, and only the first is to bring it.
+            first = own | {"number__lte": seats.order_by("number").values("number")[:1]}
+            games = games.filter(**{f"seats__{lookup}": value for lookup, value in first.items()})
+            serial = F("seats__game")
+    games = games.annotate(serial=serial)
     if status in (None, Game.Status.WAITING):
         games = games.filter(_listed_for(viewer))
     if open_seat is not None:
         joinable = Seat.objects.filter(player=None, ended_at=None).values("game")
         games = games.filter(pk__in=joinable) if open_seat else games.exclude(pk__in=joinable)
-    return games.order_by("-id")
+    return games.order_by("-serial")
 
 
-def _seats_of(name: str, version: str | None) -> QuerySet[Seat]:
-    seats = Seat.objects.filter(player__name_key=name_key(name))
-    return seats if version is None else seats.filter(version=version)
+def _seated_as(name: str, version: str | None) -> dict[str, Any]:
+    """Lookups on seats. The id is found first, because the best plan depends on whose it is."""
+    ids = list(Player.objects.filter(name_key=name_key(name)).values_list("pk", flat=True))
+    return {"player__in": ids} if version is None else {"player__in": ids, "version": version}
 
 
 def _listed_for(viewer: Player | None) -> Q:

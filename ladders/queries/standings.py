@@ -1,22 +1,14 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Case, F, FloatField, Q, QuerySet, When
+from django.db.models import F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast
-from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
-from ladders.elo import PROVISIONAL_WIDTH
-from ladders.models import Ladder, OwnerPair, Rating
+from ladders.models import MERIT, Ladder, OwnerPair, Rating
 from ladders.queries.ladders import current_ratings
 
 LISTED_FOR = timedelta(days=14)
-# Pages are cut on one number, so the provisional are set back by more than any two ratings differ.
-_PROVISIONAL_SETBACK = 1_000_000.0
-_MERIT = Case(
-    When(GreaterThan(F("high") - F("low"), PROVISIONAL_WIDTH), then=F("low") - _PROVISIONAL_SETBACK),
-    default=F("low"),
-)
 
 
 def standings(ladder: Ladder) -> QuerySet[Rating]:
@@ -28,7 +20,7 @@ def ranked(ladder: Ladder, page: Sequence[Rating]) -> Sequence[Rating]:
     """Fill in `rank` on consecutive rows of the standings."""
     if page:
         merit = page[0].merit
-        ahead = _listed(ladder).filter(Q(merit__gt=merit) | Q(merit=merit, pk__lt=page[0].pk))
+        ahead = _listed(ladder).filter(Q(merit__gte=merit) & ~Q(merit=merit, pk__gte=page[0].pk))
         for rank, rating in enumerate(page, start=ahead.count() + 1):
             rating.rank = rank
     return page
@@ -42,7 +34,7 @@ def _listed(ladder: Ladder) -> QuerySet[Rating]:
         player__banned=False,
         player__retired=False,
     )
-    return listed.exclude(player__owner__is_active=False).annotate(merit=_MERIT)  # type: ignore[no-redef]
+    return listed.exclude(player__owner__is_active=False).annotate(merit=MERIT)  # type: ignore[no-redef]
 
 
 def top(ladder: Ladder, count: int) -> list[Rating]:

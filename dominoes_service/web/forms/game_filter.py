@@ -1,5 +1,5 @@
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models import Player
 from dominoes_kit import engine
@@ -48,5 +48,7 @@ class GameFilter(forms.Form):
             viewer=viewer,
         )
         if asked["before"]:
-            games = games.filter(pk__lt=Game.objects.filter(public_id=asked["before"]).values("pk")[:1])
+            games = games.filter(
+                Q(serial__lt=Game.objects.filter(public_id=asked["before"]).values("pk")[:1])
+            )
         return games
