@@ -7,6 +7,7 @@ the API's JSON.
 
 import pickle
 from collections.abc import Iterator, Sequence
+from dataclasses import fields, make_dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -23,6 +24,8 @@ from dominoes_kit.engine.views import table_of
 # Both ends forget everything at this many seats, so neither needs to hear that a game is over.
 _MOST_REMEMBERED = 4096
 _NOBODY: frozenset[int] = frozenset()
+# A `View`, being frozen, takes five times as long to fill in. This has the same slots, so it can become one.
+_UnfrozenView = make_dataclass("_UnfrozenView", [field.name for field in fields(View)], slots=True)
 
 Packed = tuple[Any, ...]
 Batch = tuple[bool, list[Packed]]
@@ -100,7 +103,9 @@ class _Hand:
                 else:
                     arms[move.end] = (*arms.get(move.end, ()), move)
         self.board = board
-        return build(Table, (self._opening, {end: arms.get(end, ()) for end in board.ends or arms}))
+        if len(board.ends_state.numbers) > len(arms):
+            self._arms = arms = {end: arms.get(end, ()) for end in board.ends}
+        return build(Table, (self._opening, arms.copy()))
 
 
 class Unpacker:
@@ -121,11 +126,13 @@ class Unpacker:
             self._hands[key] = _Hand(*deal)
         hand, seat = self._hands[key], key[1]
         table = hand.table_after(news)
-        return View(
+        view: View = _UnfrozenView(
             hand.rules, turn, seconds, seat, seat, hand.number, tiles_in(held), None, sizes, boneyard, table,
             scores, pending, frozenset(forfeited) if forfeited else _NOBODY,
             tuple([MOVES[index] for index in legal]), hand.moves, hand.last_hand, hand.board,
         )  # fmt: skip
+        view.__class__ = View
+        return view
 
 
 @lru_cache(maxsize=64)

@@ -19,6 +19,8 @@ SECONDS_TO_EXIT = 2.0
 
 _CHUNK = 64 * 1024
 _CHECK_SECONDS = 0.05
+_FEW_LINES = 3
+_QUICKEST_LINE_SECONDS = 15e-6
 # It leads the bot's process group, and kills the group when its input ends. So the bot and its children go
 # even if the kit is killed outright.
 _GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
@@ -55,7 +57,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=environment,
-                process_group=self._guard and self._guard.pid,
+                process_group=self._guard.pid if self._guard else None,
             )
         except OSError as error:
             os.close(self._far_input)
@@ -88,10 +90,13 @@ class Process:
             self._transfer(0.002)
         return True
 
-    def read_line(self, seconds: float) -> bytes:
-        """The next line that is not blank. Raises `Failed`."""
+    def read_line(self, seconds: float, expected: int = 1) -> bytes:
+        """The next line that is not blank, of the `expected` that are to come. Raises `Failed`."""
         if not self._lines:
             deadline = monotonic() + seconds
+            if expected > _FEW_LINES:
+                # To be woken for each of many quick lines would cost more than they do.
+                sleep(expected * _QUICKEST_LINE_SECONDS)
             while not self._lines:
                 # What it had written counts, however long we ourselves were kept from running.
                 left = deadline - monotonic()

@@ -82,7 +82,8 @@ def _read_answer(line: bytes, view: View) -> tuple[Move, str]:
         with suppress(ValueError, RecursionError):
             meant = json.loads(text)
     if isinstance(meant, dict):
-        meant, note = meant.get("move"), meant.get("note")
+        note = meant.get("note")
+        meant = meant.get("move")
     if move := legal_move(meant, view):
         return move, tidy_note(note)
     complaint = f"answered {_quote(line)}, which is not a legal move. All else belongs on standard error."

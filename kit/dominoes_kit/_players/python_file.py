@@ -51,7 +51,7 @@ class FilePlayer(Player):
                     process = self._process()
                     _send(process, self._packer.pack(questions[place:]))
                     started = monotonic()
-                answer = _read_answer(process.read_line(question.seconds))
+                answer = _read_answer(process.read_line(question.seconds, len(questions) - place))
             except Failed as failure:
                 self._launcher.discard(failure.fault)
                 process, answer = None, Answer(failure.fault, "", monotonic() - started)

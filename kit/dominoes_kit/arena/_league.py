@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, cycle, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from dominoes_kit.arena._plan import Plan, PlayedSet, Set
 from dominoes_kit.arena._running import sets_for
 from dominoes_kit.documents import Document
 from dominoes_kit.engine import Rules
 from dominoes_kit.ratings.comparisons import NO_PARTNER, Outcome
-from dominoes_kit.ratings.fitting import Competitor, fit
+from dominoes_kit.ratings.fitting import Competitor, as_totals, fit
 
 Pair = tuple[int, int]
 
@@ -69,7 +67,7 @@ class League:
             for (first, second), counts in self._outcomes.items()
         ]
         competitors = {bot + 1: Competitor(owner=None) for bot in bots}
-        estimates = fit(np.array(totals, dtype=np.int32), competitors, anchor=None, sides=2)
+        estimates = fit(as_totals(totals), competitors, anchor=None, sides=2)
         ratings = [round(estimates[bot + 1].rating, 1) for bot in bots]
         order = sorted(bots, key=lambda bot: -ratings[bot])
         return [

@@ -99,7 +99,7 @@ def play_sets(
 
 def _next_size(last: _Results) -> int:
     size = len(last.sets)
-    return max(1, min(LARGEST_BATCH, 4 * size, int(size * BATCH_SECONDS / max(last.seconds, 1e-6))))
+    return max(1, min(LARGEST_BATCH, 16 * size, int(size * BATCH_SECONDS / max(last.seconds, 1e-6))))
 
 
 class _Queue:
@@ -110,7 +110,8 @@ class _Queue:
 
     def take(self, size: int) -> dict[int, Set]:
         """Fewer near the end, so that the workers finish together."""
-        batch = dict(islice(self._sets, min(size, -(-self._left // self.workers))))
+        share = max(-(-self._left // self.workers), size // 4)
+        batch = dict(islice(self._sets, min(size, share)))
         self._left -= len(batch)
         return batch
 

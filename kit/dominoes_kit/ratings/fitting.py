@@ -1,7 +1,7 @@
 """One Bradley–Terry fit over the running totals of a ladder or a league. No clock, no randomness."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class Competitor(NamedTuple):
     owner: int | None  # None for a house bot, which throws no games and so needs no cap
     current: bool = True
     last_rating: float = ANCHOR_RATING  # only where the search starts
+
+
+def as_totals(rows: Sequence[Sequence[int]]) -> Integers:
+    return np.array(rows, dtype=np.int32)
 
 
 def fit(

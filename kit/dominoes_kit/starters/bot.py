@@ -5,6 +5,7 @@ from dominoes_kit import Move, View
 
 def choose(view: View) -> Move:
     """One of `view.legal_moves`. To explain it in the replay, return `(move, "a note")`."""
+    assert view.seat is not None  # Only a spectator has no seat.
     next_seat = (view.seat + 1) % view.rules.players
     could_hold = set(view.unseen) - view.lacks(next_seat)
 
