@@ -11,6 +11,8 @@ from dominoes_service.middleware import API_ROOT
 SMALLEST_COMPRESSED = 4096
 # JSON shrinks nearly as much at the fastest level as at the default, in a third of the time.
 COMPRESSION_LEVEL = 1
+# Those that this service has. The library goes through the list for every request.
+ALREADY_COMPRESSED = ("application/zip", "image/png")
 PREFLIGHT_KEPT_SECONDS = 7200
 
 
@@ -30,7 +32,8 @@ def _open_to_other_origins(app: ASGIApp) -> ASGIApp:
     )
 
     async def layer(scope: Scope, receive: Receive, send: Send) -> None:
-        await (cors if scope.get("path", "").startswith(API_ROOT) else app)(scope, receive, send)
+        is_cross_origin = _header(scope, b"origin") and scope["path"].startswith(API_ROOT)
+        await (cors if is_cross_origin else app)(scope, receive, send)
 
     return layer
 
@@ -41,12 +44,18 @@ def _compressing(app: ASGIApp) -> ASGIApp:
     Another site can make a browser send its session with a query that the reply repeats. The compressed size
     would then tell whoever watches the network whether the query matched a key or a hidden tile (BREACH).
     """
-    gzip = GZipMiddleware(app, SMALLEST_COMPRESSED, COMPRESSION_LEVEL)
+    gzip = GZipMiddleware(
+        app, SMALLEST_COMPRESSED, COMPRESSION_LEVEL, exclude_content_types=ALREADY_COMPRESSED
+    )
     session = settings.SESSION_COOKIE_NAME.encode()
 
     async def layer(scope: Scope, receive: Receive, send: Send) -> None:
-        has_session = any(name == b"cookie" and session in value for name, value in scope.get("headers", ()))
+        has_session = session in _header(scope, b"cookie")
         may_hold_secret = has_session and not scope["path"].startswith(settings.STATIC_URL)
         await (app if may_hold_secret else gzip)(scope, receive, send)
 
     return layer
+
+
+def _header(scope: Scope, wanted: bytes) -> bytes:
+    return b";".join([value for name, value in scope.get("headers", ()) if name == wanted])
