@@ -15,7 +15,7 @@ from tournaments import wording
 from tournaments.models import Entrant, LogEntry, Match, MatchGame, Tournament
 from tournaments.queries.lookups import log_of
 from tournaments.queries.reports import waiting_report
-from tournaments.queries.results import Json, match_reports, standings_report
+from tournaments.queries.results import Json, game_ids, match_reports, standings_report
 
 ENTRANTS_ON_A_PAGE = 64
 MATCHES_ON_A_PAGE = 32
@@ -92,7 +92,8 @@ def _add_games_and_waits(tournament: Tournament, matches: list[Json], chosen: st
         by_id[str(match_id)]["game_count"] = count
         if count <= MOST_GAMES_LISTED or str(match_id) == chosen:
             listed.append(match_id)
-    for match_id, public_id in counted.filter(match__in=listed).values_list("match", "game__public_id"):
-        by_id[str(match_id)]["games"].append(public_id)
+    games = game_ids(listed)
+    for match_id in listed:
+        by_id[str(match_id)]["games"] = games[match_id, False]
     for wait in waiting_report(tournament, among=list(by_id)):
         by_id[wait["match"]] |= {"note": wait["detail"], "live_game": wait["game"]}

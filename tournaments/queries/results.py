@@ -1,13 +1,14 @@
 """Matches and standings as JSON-ready values, read at a cost in step with how much is asked for."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from games.models import Game
 from tournaments import matches
 from tournaments.models import Match, MatchGame, Place, Tournament
 from tournaments.queries.seeded_entrants import load_history, seeded_entrants
@@ -27,10 +28,7 @@ def match_reports(tournament: Tournament, wanted: QuerySet[Match], with_games: b
     columns = ("match", "entrant__name", "wins", "score", "forfeit", "rank")
     for match_id, *place in Place.objects.filter(match__in=ids).values_list(*columns):
         places[match_id].append(place)
-    games = defaultdict(list)
-    links = MatchGame.objects.filter(match__in=ids if with_games else ())
-    for match_id, void, public_id in links.values_list("match", "void", "game__public_id"):
-        games[match_id, void].append(public_id)
+    games = game_ids(ids if with_games else ())
     reports = []
     for match_id, number, bracket, position, decided_by in found:
         names, wins, scores, forfeits, ranks = zip(*places[match_id], strict=True)
@@ -55,6 +53,17 @@ def match_reports(tournament: Tournament, wanted: QuerySet[Match], with_games: b
             }
         )
     return reports
+
+
+def game_ids(match_ids: Collection[int]) -> dict[tuple[int, bool], list[str]]:
+    """The games' public ids, by their match and by whether they are void."""
+    # For a join, PostgreSQL would read the whole table of games again for each chunk.
+    public_id = Subquery(Game.objects.filter(pk=OuterRef("game")).values("public_id"))
+    links = MatchGame.objects.filter(match__in=match_ids).annotate(public_id=public_id)
+    found = defaultdict(list)
+    for match_id, void, game_id in links.values_list("match", "void", "public_id"):
+        found[match_id, void].append(game_id)
+    return found
 
 
 def match_report(tournament: Tournament, match: Match) -> Json:
