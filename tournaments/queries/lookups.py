@@ -99,9 +99,8 @@ def matches_of(tournament: Tournament) -> QuerySet[Match]:
         .select_related("game")
         .only("match", "number", "void", "settled_at", "game__public_id", "game__status", "game__finished_at")
     )
-    return tournament.matches.order_by("id").prefetch_related(
-        Prefetch("places", places), Prefetch("games", games, to_attr=Match.unsettled_games.attrname)
-    )
+    parts = Prefetch("places", places), Prefetch("games", games, to_attr="unsettled_games")
+    return tournament.matches.order_by("id").prefetch_related(*parts)
 
 
 def undecided_matches(tournament: Tournament) -> QuerySet[Match]:
