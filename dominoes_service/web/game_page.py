@@ -113,6 +113,11 @@ class GamePage:
         return wording.describe_move(self.game.seating, view.rules, view.moves[-1])
 
     @property
+    def last_move_has_bonus(self) -> bool:
+        view = self.frame.view
+        return bool(view.moves and engine.move_bonuses(view.rules, view.moves[-1]))
+
+    @property
     def last_hand_told(self) -> str:
         """Bonuses are named while the hand that earned them is on the table."""
         view, ended = self.frame.view, self.frame.hand_result

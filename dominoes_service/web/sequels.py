@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from accounts.models import Player
-from games.models import Game, Seat
+from games.models import Game
 from games.organisers import Organiser
-from ladders.models import LadderGame, Rating
+from ladders.models import Rating
+from ladders.queries.games import rating_after
 from tournaments.queries import NextUp, next_up
 
 
@@ -19,16 +20,8 @@ class Sequel(NamedTuple):
 def sequel_of(game: Game, person: Player) -> Sequel:
     organiser, seat = Organiser.of(game.organiser), game.seat_of(person.pk)
     if organiser.ladder and seat:
-        return _new_rating(seat)
+        rating, is_pending = rating_after(seat)
+        return Sequel(rating=rating, is_pending=is_pending)
     if organiser.tournament and (coming := next_up(game, person)):
         return Sequel(next_up=coming, is_pending=coming.is_coming and not coming.game)
     return Sequel()
-
-
-def _new_rating(seat: Seat) -> Sequel:
-    """The rating that this seat played for, once a fit has taken its game in. None if it does not count."""
-    row = LadderGame.objects.filter(pk=seat.game_id).first()
-    if row is None or row.due or not row.counted:
-        return Sequel(is_pending=bool(row and row.due))
-    rating = Rating.objects.get(ladder=row.ladder_id, player=seat.player_id, version=seat.version)
-    return Sequel(rating) if rating.games == rating.counted_games else Sequel(is_pending=True)

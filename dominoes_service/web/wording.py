@@ -8,7 +8,6 @@ from dominoes_kit import engine
 from dominoes_service.web.drawing.tiles import spoken
 from games.models import Game, Seat
 
-BONUS_NAMES = {"pass_bonus": "pass bonus"}
 _BONUSES_TOLD = {
     "early_bonus": "An early hand earned {} of them.",
     "capicua": "¡Capicúa! It earned {} of them.",
@@ -53,7 +52,7 @@ def describe_action(made: engine.MadeMove) -> str:
 def describe_move(seats: Sequence[Seat], rules: engine.Rules, made: engine.MadeMove) -> str:
     scored = f", for {made.points}" if made.points else ""
     for bonus in engine.move_bonuses(rules, made):
-        scored = f", for a {BONUS_NAMES[bonus.name]} of {bonus.points}"
+        scored = f", for a {bonus.name.replace('_', ' ')} of {bonus.points}"
     late = " (out of time)" if made.by == "timeout" else ""
     return f"{seat_name(seats, made.seat)} {describe_action(made)}{scored}{late}."
 

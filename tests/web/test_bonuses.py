@@ -42,13 +42,15 @@ def seed_that_brings(bonus, rules, hands):
 def test_a_bonus_is_named_with_the_move_that_earns_it(stranger, bonus, variant, options, hands, told):
     rules = engine.make_rules(variant, 4, options)
     seed, before = seed_that_brings(bonus, rules, hands)
-    game_id = seat(variant, *map(Visitor.named, ["north", "east", "south", "west"]), **options)
+    people = [Visitor.named(name) for name in ("north", "east", "south", "west")]
+    game_id = seat(variant, *people, **options)
     start = engine.new_game(rules, seed)
     Game.objects.update(seed=seed.hex(), position=engine.dump_position(start), to_move=start.to_move)
     for _ in range(before.turn):
         play_first_move(game_id)
     assert told not in stranger.get(f"/games/{game_id}").text
     play_first_move(game_id)
-    page = stranger.get(f"/games/{game_id}/frame?after={before.hand_number}.{len(before.moves)}")
-    assert told in page.text
-    assert told in page.element("frame")["data-commentary"]
+    for visitor in (stranger, *people):
+        page = visitor.get(f"/games/{game_id}/frame?after={before.hand_number}.{len(before.moves)}")
+        assert told in page.text
+        assert told in page.element("frame")["data-commentary"]

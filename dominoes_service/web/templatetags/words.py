@@ -1,6 +1,4 @@
-from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
 
 from django import template
 from django.utils import timezone
@@ -70,14 +68,3 @@ def footnote(game: Game) -> str:
         return "" if game.is_over else "Partners are drawn at the start"
     causes = (seat for seat in game.seating if seat.caused_forfeit)
     return "; ".join(wording.describe_forfeit(game.seating, seat) for seat in causes)
-
-
-@register.filter
-def match_points(points: float) -> str:
-    return f"{round(points, 2):g}"
-
-
-@register.filter
-def match_lines(match: Mapping[str, Any]) -> list[tuple[str, int, str | None]]:
-    """Each entrant of a match, with the games that it won and why it forfeited, if it did."""
-    return list(zip(match["players"], match["wins"], match["forfeits"], strict=True))
