@@ -70,6 +70,7 @@ def test_a_pair_agrees_and_follows_a_disqualification_and_its_undoing_on_phones(
     click(desk, "Start")
     expect(desk.locator("#matches")).to_contain_text("Game 1 is being played.")
     expect(partner.locator("#entering")).to_be_hidden()
+    expect(desk.locator("#stale")).to_be_hidden()
     assert not any(map(overflows, (desk, partner)))
 
     act(desk, LONG_NAME, "Disqualify", "The wrong row.")

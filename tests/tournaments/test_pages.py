@@ -78,7 +78,7 @@ def test_a_table_names_opponents_and_says_that_a_cancelled_match_was_not_finishe
     page = Visitor().get(CUP)
     assert {"Round 1, against cat: won", "Round 1, against dan: not finished"} <= set(page.values("title"))
     assert "being played" not in page.source
-    assert "With a person seated5 s a move, 5 min bank" in page.text
+    assert "With a person5 s a move, 5 min bank" in page.text
 
 
 def test_the_whole_log_can_be_read(new_event, bots):
