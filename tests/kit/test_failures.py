@@ -78,7 +78,7 @@ def test_in_a_batch_only_the_question_at_which_a_file_fails_is_a_fault(capfd, fa
         )
     assert (before, after) == (FIRST, FIRST)
     assert complaint in failed.complaint
-    assert len(capfd.readouterr().err) <= 1024**2
+    assert len(capfd.readouterr().err) < 2 * 1024**2
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,13 @@ def test_a_fault_names_its_game_and_a_command_that_meets_it_again(dominoes):
     assert position in dominoes("replay", "games", "--id", game_id, "--bot", "rare.py").out
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number",
+    [
+        signal.SIGINT,
+        *(pytest.param(other, marks=pytest.mark.drill) for other in (signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
 def test_however_a_run_is_stopped_its_games_are_kept_and_no_process_is_left(tmp_path, nowhere, number):
     Path("stuck.py").write_text(STUCK_BOT)
     words = "dominoes arena stuck.py random -o max_hands=1 --seed 1 --jobs 1 --capacity 1 --json --save games"

@@ -2,6 +2,8 @@ import copy
 import hashlib
 import json
 import re
+import sys
+from io import BytesIO, TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -10,7 +12,7 @@ import pytest
 
 from dominoes_kit._offline import offline_record
 from dominoes_kit.engine import VARIANTS, forfeit, legal_moves, make_rules, new_game, play
-from dominoes_kit.records import RecordError, check_record, read_records, steps
+from dominoes_kit.records import RecordError, _loading, check_record, read_records, steps
 from dominoes_kit.records.replay import Replay
 from tests.kit.offline import a_record
 
@@ -207,3 +209,23 @@ def test_a_name_in_a_record_cannot_drive_the_terminal(dominoes):
 def test_whole_numbers_may_be_written_with_a_point(dominoes):
     Path("game").write_text(json.dumps(json.loads(LINE, parse_int=float)))
     assert dominoes("verify", "game").out.startswith("game 1.1 is verified")
+
+
+def test_a_list_may_be_of_any_length_but_a_record_may_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(_loading, "LONGEST_RECORD", len(LINE))
+    monkeypatch.setattr(_loading, "_READ_AHEAD", 100)
+    file = tmp_path / "games"
+    file.write_text(f"[{', '.join([LINE] * 9)}]")
+    assert list(read_records(file)) == [RECORD] * 9
+    for extra in (1, 1000):
+        file.write_text(f"{LINE}\n" * 3 + json.dumps(RECORD | {"id": "1.1" + "x" * extra}))
+        with pytest.raises(RecordError, match="line 4: a record may have at most"):
+            list(read_records(file))
+
+
+def test_a_name_that_the_outputs_encoding_lacks_is_escaped(dominoes, monkeypatch):
+    Path("game").write_text(json.dumps(RECORD | {"id": "имя"}))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", redirected := TextIOWrapper(BytesIO(), "cp1252"))
+        assert dominoes("verify", "game").code == 0
+    assert redirected.buffer.getvalue().startswith(rb"game \u0438\u043c\u044f is verified")

@@ -111,6 +111,7 @@ def test_a_bot_that_dies_is_started_again_and_its_notes_are_sent(desk, service):
     assert (first, set(others)) == (None, {"sure"})
 
 
+@pytest.mark.drill
 def test_an_entry_made_on_the_site_is_played_and_left_in_place(desk, service):
     bot, rules = service.bot(capacity=1), {"options": {"max_hands": 1}, "clock": {"turn": 200}}
     service.admin().call("POST", "/ladders", {"slug": "entered", "variant": "draw", **rules})

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 
 import typer
 from rich.console import Console
@@ -38,17 +39,17 @@ class TerminalWatch(Watch):
 
 @contextmanager
 def watched_run(plan: Plan, games: int, report: Callable[[], None]) -> Iterator[TerminalWatch]:
-    """Calls `report` at the end, also after a signal or a worker's death. A second signal quits at once."""
+    """Calls `report` at the end, also after a signal or a worker's death. A second Ctrl-C quits at once."""
     console = Console(stderr=True)
     columns = (TextColumn("Playing"), *Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     watch = TerminalWatch(plan, progress, games)
-    received: list[int] = []
+    received: dict[int, float] = {}
 
     def on_signal(number: int, frame: object) -> None:
-        if received and number == signal.SIGINT:
+        # `timeout` and the like send one signal twice: to the command, and to its group.
+        if monotonic() - received.setdefault(number, monotonic()) > 1 and number == signal.SIGINT:
             raise KeyboardInterrupt
-        received.append(number)
         watch.is_stopped = True
 
     # One that is ignored, as under nohup, stays so.
@@ -65,7 +66,7 @@ def watched_run(plan: Plan, games: int, report: Callable[[], None]) -> Iterator[
             signal.signal(number, handler)
     report()
     if received:
-        raise typer.Exit(128 + received[0])
+        raise typer.Exit(128 + next(iter(received)))
 
 
 def chosen_seed(seed: int | None) -> int:
