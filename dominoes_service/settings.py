@@ -19,7 +19,7 @@ MAX_PARKED_POLLS = env.number("DOMINOES_MAX_PARKED_POLLS", 20_000)
 # Only the tests turn this off, because it would cover for wake-ups that are broken.
 FIND_LOST_WAKE_UPS = True
 # Of a core, in each API process, for all the callers who load pages hard while games are being played.
-PAGES_SHARE = 0.2
+PAGES_SHARE = 0.15
 
 _public = env.public_url()
 PUBLIC_URL = f"https://{_public.netloc.lower()}" if _public else ""

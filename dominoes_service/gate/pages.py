@@ -22,7 +22,7 @@ T = TypeVar("T")
 THREADS = 6
 THREADS_FOR_A_CALLER = 2
 # A caller's allowance: so many seconds of CPU, which grow back at this rate.
-ALLOWANCE_SECONDS, OWN_SHARE = 0.3, 0.02
+ALLOWANCE_SECONDS, OWN_SHARE = 0.15, 0.01
 PLAY_LASTS_SECONDS = 1.0
 LONGEST_TURN_SECONDS = 0.25
 
