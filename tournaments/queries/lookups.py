@@ -100,7 +100,8 @@ def matches_of(tournament: Tournament) -> QuerySet[Match]:
         .only("match", "number", "void", "settled_at", "game__public_id", "game__status", "game__finished_at")
     )
     parts = Prefetch("places", places), Prefetch("games", games, to_attr="unsettled_games")
-    return tournament.matches.order_by("id").prefetch_related(*parts)
+    # django-stubs does not know that a prefetch may fill a cached property.
+    return tournament.matches.order_by("id").prefetch_related(*parts)  # type: ignore[no-redef]
 
 
 def undecided_matches(tournament: Tournament) -> QuerySet[Match]:
