@@ -1,12 +1,10 @@
 """The real service in the system's Chromium. Anything that reaches the console as an error fails the test."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import DESKTOP
-from tests.support.needs import need
+from tests.support.needs import need_chromium
 
 PATIENCE_MS = 60_000
 
@@ -14,7 +12,7 @@ PATIENCE_MS = 60_000
 @pytest.fixture(scope="module")
 def browser():
     """For one module only: Django refuses queries in a thread where Playwright's event loop runs."""
-    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    program = need_chromium()
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

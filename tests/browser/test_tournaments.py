@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.browser.driving import PHONE, click, give_name, sign_in
 from tests.kit.authors import Desk
 
+pytestmark = pytest.mark.drill
+
 LONG_NAME = "W" * 50 + "\U0001f469\u200d\U0001f4bb"
 
 

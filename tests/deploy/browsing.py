@@ -1,4 +1,3 @@
-import shutil
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -7,12 +6,12 @@ from threading import Thread
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.needs import need
+from tests.support.needs import need_chromium
 
 
 @contextmanager
 def chromium():
-    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    program = need_chromium()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -23,3 +23,9 @@ def need_postgres():
 def need_postgres_and_redis():
     need_postgres()
     need(shutil.which("redis-server"), "Redis")
+
+
+def need_chromium():
+    """The headless shell if there is one: it opens a page for a fifth of the whole browser's cost."""
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    return need(next(filter(None, found), None), "Chromium")
