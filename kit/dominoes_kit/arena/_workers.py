@@ -30,6 +30,8 @@ STOPPING_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
 
+# Waiting counts for less than work, or a busy machine would get small batches, which cost more.
+_WEIGHT_OF_WAITING = 0.2
 _CHECK_SECONDS = 0.1
 _SECONDS_TO_ANSWER = 1.0
 
@@ -200,10 +202,11 @@ def _serve(plan: Plan, pipe: Connection, control: Connection) -> None:
             with player:
                 while True:
                     batch: dict[int, Set] = pipe.recv()
-                    places, started = list(batch), time.monotonic()
+                    places, started, cpu = list(batch), time.monotonic(), time.process_time()
                     for index, played in player.play(list(batch.values())):
                         finished[places[index]] = played
-                    pipe.send(_Results(finished, time.monotonic() - started))
+                    waited = (time.monotonic() - started) * _WEIGHT_OF_WAITING
+                    pipe.send(_Results(finished, max(time.process_time() - cpu, waited)))
                     finished.clear()
         except KitError as error:
             pipe.send(KitError(str(error)))
