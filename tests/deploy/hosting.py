@@ -118,7 +118,13 @@ class Site:
             stack.enter_context(self.proxy)
             prepared = self.service.run(*self.commands["prepare"])
             assert (prepared.returncode, prepared.stdout, prepared.stderr) == (0, "", ""), prepared
-            for name, command in list(self.commands.items())[1:]:
-                self.processes[name] = self.service.spawn(*command)
-            self.service.wait_until_ready(self.processes["api"], self.service.url)
             yield self
+
+    def start(self):
+        """Those of its processes that are not running."""
+        for name, command in list(self.commands.items())[1:]:
+            if name not in self.processes or self.processes[name].poll() is not None:
+                self.processes[name] = self.service.spawn(*command)
+        self.service.wait_until_ready(self.processes["api"], self.service.url)
+        with self.client() as client:
+            wait_until(lambda: client.get("/api/v1/variants").is_success, what="the proxy to let the API in")

@@ -28,10 +28,17 @@ def stores():
 
 
 @pytest.fixture(scope="module", params=[recipes.compose, recipes.systemd])
-def site(request, stores, tmp_path_factory):
+def installed(request, stores, tmp_path_factory):
     recipe = request.param(tmp_path_factory.mktemp("recipe"))
     with Site(recipe, tmp_path_factory.mktemp("site"), *stores).running() as running:
         yield running
+
+
+@pytest.fixture
+def site(installed):
+    """Running, whatever the last test did to it."""
+    installed.start()
+    return installed
 
 
 def post(client, path, **body):
