@@ -32,6 +32,7 @@ class RequestState:
 
     polls: "ParkedPolls | None" = None
     arrived_at: datetime = field(default_factory=service_clock.now)
+    asking_since: datetime | None = None  # If it first had to wait for its own caller's requests.
     # The gate may have read the key already, along with others.
     key_holders: Mapping[str, Player] | None = None
     player: Player | None = None

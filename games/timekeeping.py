@@ -123,9 +123,14 @@ class StallDetector:
 
     def lose(self, loss: Loss) -> None:
         with self._lock:
-            # An outage that goes on takes in all that follows, so the list stays short.
-            if not any(kept.cause == Cause.DOWN and kept.began_at <= loss.began_at for kept in self._losses):
-                self._losses.append(loss)
+            for place, kept in enumerate(self._losses):
+                # An outage that goes on takes in all that follows, and overlaps merge, so the list is short.
+                if kept.cause == Cause.DOWN and kept.began_at <= loss.began_at:
+                    return
+                if kept[2:] == loss[2:] and kept.began_at <= loss.began_at <= kept.ended_at:
+                    self._losses[place] = kept._replace(ended_at=max(kept.ended_at, loss.ended_at))
+                    return
+            self._losses.append(loss)
 
     def go_down(self, now: datetime) -> None:
         """It may have begun at any time since the last watermark, and lasts until it can be reported."""

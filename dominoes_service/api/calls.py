@@ -10,8 +10,8 @@ import logging
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
-from typing import Any, NamedTuple
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.http import HttpResponse, HttpResponseBase
 from django.utils import timezone
@@ -57,6 +57,7 @@ class Call:
     poll: Poll | None = None
     attempts: dict[int, Attempt] = field(default_factory=dict)  # Not yet judged, by place in the batch.
     results: list[Document] | None = None
+    locked_out_at: datetime | None = None
     game: Game | None = None
     answer: Document | Refusal | None = None
 
@@ -135,7 +136,8 @@ def _settle(call: Call, place: int, outcome: Played | Refusal) -> None:
 def _give_up_if_locked_too_long(call: Call) -> None:
     now, arrived_at = service_clock.now(), call.state.arrived_at
     others_were_judged = len(call.attempts) < len(call.results or ())
-    if now - arrived_at >= (LOCK_WAIT_IN_A_BATCH if others_were_judged else LOCK_WAIT):
+    call.locked_out_at = call.locked_out_at or now
+    if now - call.locked_out_at >= (LOCK_WAIT_IN_A_BATCH if others_were_judged else LOCK_WAIT):
         record_losses([Loss(arrived_at, now + timedelta(seconds=RETRY_SECONDS), player_id=call.player_id)])
         for place in list(call.attempts):
             _settle(call, place, Refusal.unavailable("Something else has this game's lock."))
@@ -195,9 +197,9 @@ def _still_due(player_id: int, games: list[Game]) -> list[Game]:
 
 
 def _late_delivery(call: Call, games: list[Game]) -> Loss | None:
-    """A turn that began while its player was asking should reach it at once, whatever held it up."""
-    starts: list[Any] = [game.clock_from for game in games]
-    began_at = min((start for start in starts if start >= call.state.arrived_at), default=None)
-    if began_at and (now := service_clock.now()) - began_at >= SHORTEST_STALL:
-        return Loss(began_at, now, player_id=call.player_id)
+    """A turn should reach a player who is asking for it at once, whatever held it up."""
+    if starts := [game.clock_from for game in games if game.clock_from]:
+        began_at = max(min(starts), call.state.asking_since or call.state.arrived_at)
+        if (now := service_clock.now()) - began_at >= SHORTEST_STALL:
+            return Loss(began_at, now, player_id=call.player_id)
     return None

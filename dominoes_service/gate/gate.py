@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+import re
 import time
 from collections.abc import Awaitable, Callable
 
@@ -30,6 +31,8 @@ PAGE_BODY_LIMIT = 1024 * 1024
 # Connections pile up on one process. One with a queue closes a few, and an idler one accepts them anew.
 SHARE_CLOSED = 0.02
 LOCK_RETRY_SECONDS = 0.005
+
+_ONE_GAME = re.compile(r"/api/v1/games/[^/]{10}/?")
 
 
 class Gate:
@@ -98,7 +101,7 @@ class Gate:
 
     async def _play(self, exchange: Exchange, caller: Caller) -> Reply:
         try:
-            self._rounds.queue.refuse_if_full(caller)
+            self._rounds.admit(caller)
             reply = await self._until_answered(exchange, caller, self._run_round)
         except Refusal as refusal:
             reply = Reply.of(refusal_for(API_ROOT, refusal))
@@ -133,7 +136,9 @@ class Gate:
             exchange.close()
 
     async def _run_page(self, exchange: Exchange, caller: Caller) -> None:
-        reply = await self._pages.run(caller.account, self._django.run, exchange)
+        # A player may wait for its turn on the game's own route, with its clock running.
+        is_play = bool(caller.player_id and _ONE_GAME.fullmatch(exchange.scope["path"]))
+        reply = await self._pages.run(caller.account, self._django.run, exchange, is_play=is_play)
         exchange.reply = None if exchange.state.is_parked else reply
 
     async def _run_round(self, exchange: Exchange, caller: Caller) -> None:

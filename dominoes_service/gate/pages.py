@@ -35,10 +35,10 @@ class PagePool:
         self._whole_at: dict[Hashable, float] = {}  # When each caller's allowance will have grown back.
         self._common_turn, self._common_at = asyncio.Lock(), 0.0
 
-    async def run(self, caller: Hashable, work: Callable[..., T], *args: Any) -> T:
+    async def run(self, caller: Hashable, work: Callable[..., T], *args: Any, is_play: bool = False) -> T:
         async with self.queue.turn_of(caller):
             now = time.monotonic()
-            is_contested = now < self._polls.turn_played_at + PLAY_LASTS_SECONDS
+            is_contested = not is_play and now < self._polls.turn_played_at + PLAY_LASTS_SECONDS
             is_past = is_contested and self._whole_at.get(caller, 0) > now + ALLOWANCE_SECONDS / OWN_SHARE
             if is_past:
                 return await self._run_on_common_share(work, args)

@@ -38,8 +38,11 @@ class Callers:
 
     def learn(self, exchange: Exchange) -> None:
         if account_id := exchange.state.account_id:
-            player = exchange.state.player
-            self._known[hash(exchange.credential)] = Caller(account_id, player.pk if player else None)
+            player, credential = exchange.state.player, hash(exchange.credential)
+            if player:
+                self._known[credential] = Caller(account_id, player.pk)
+            else:  # A page names only the account, and the player may be known from before.
+                self._known.setdefault(credential, Caller(account_id))
             if len(self._known) > MOST_REMEMBERED:
                 self._known.popitem(last=False)
 
@@ -58,6 +61,9 @@ class FairQueue:
         self._at_once, self._threads = at_once, threads
         self._lines: dict[Hashable, _Line] = {}
         self._moved_at = 0.0
+
+    def length_of(self, caller: Hashable) -> int:
+        return len(self._lines[caller].joined_at) if caller in self._lines else 0
 
     def refuse_if_full(self, caller: Hashable) -> None:
         """Nobody queues more than is left for the others, or behind a line that has stopped moving."""

@@ -11,13 +11,14 @@ import time
 from queue import SimpleQueue
 
 from accounts.queries import key_holders
-from dominoes_base.refusals import Refusal
+from dominoes_base.refusals import RETRY_SECONDS, Refusal
 from dominoes_service import logs
 from dominoes_service.api import calls, problems
 from dominoes_service.api.codec import to_json
 from dominoes_service.gate.heartbeat import Heartbeat
 from dominoes_service.gate.http import Django, Exchange, Reply
-from dominoes_service.gate.queues import FairQueue
+from dominoes_service.gate.queues import Caller, FairQueue
+from games import service_clock
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,8 @@ MOST_REQUESTS = 64
 MOST_BYTES = 10_000
 # A round costs as much as several moves, so a busy process lets a few more arrive first.
 GATHER_SECONDS = 0.002
+# More than a move in each of a bot's games, and all its polls.
+LONGEST_LINE = 128
 
 Queued = tuple[Exchange, "asyncio.Future[None]"]
 
@@ -38,9 +41,21 @@ class Rounds:
         self._next: SimpleQueue[Queued] = SimpleQueue()
         threading.Thread(target=self._play_rounds, name="rounds", daemon=True).start()
 
-    async def run(self, caller: object, exchange: Exchange) -> None:
+    def admit(self, caller: Caller) -> None:
+        """A line holds back the watermark, so none may be long. A player's own pile earns it no time."""
+        if self.queue.length_of(caller) >= LONGEST_LINE:
+            if caller.player_id is None:
+                raise Refusal.unavailable("The service is overloaded.")
+            detail = f"The limit is {LONGEST_LINE} moves and inboxes at once for a player. Send a batch."
+            raise Refusal("rate_limited", detail, retry_after=RETRY_SECONDS, limit="requests_at_once")
+        self.queue.refuse_if_full(caller)
+
+    async def run(self, caller: Caller, exchange: Exchange) -> None:
         """Afterwards it has its reply, or is parked, or has a move for a game that was locked."""
+        is_behind_its_own = self.queue.length_of(caller)
         async with self.queue.turn_of(caller):
+            if is_behind_its_own:
+                exchange.state.asking_since = service_clock.now()
             done = self._loop.create_future()
             self._next.put((exchange, done))
             await done

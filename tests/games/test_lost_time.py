@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 
 from dominoes_service.api import calls, games
+from dominoes_service.parking import RequestState
 from games import service_clock
 from games.actions import Attempt, Played, play
 from games.actions.lost_time import KEPT_FOR, Beater, fold_old_losses, record_losses
@@ -111,6 +112,14 @@ def test_a_hung_process_holds_only_the_clocks_of_those_who_use_it(ada, bob, new_
     )
     sweep()
     assert (strikes(stuck), strikes(other)) == (0, 1)
+
+
+def test_an_inbox_that_was_kept_waiting_gives_that_time_back(duel):
+    set_time_left(duel.id, 5000)
+    let_pass_in_silence(1000)
+    call = calls.Call(RequestState(arrived_at=ago(300)), duel.mover.player.pk, calls.Poll("", 0, (), False))
+    calls.reply([call])
+    assert call.answer["turns"][0]["time_left"] == pytest.approx(4300, abs=60)
 
 
 def test_old_losses_move_into_the_deadlines_and_are_deleted(ada, bob):

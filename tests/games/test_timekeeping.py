@@ -89,6 +89,14 @@ def test_a_request_in_hand_holds_the_watermark():
     assert detector.snapshot(at(0.06)) == (at(0.05), [])
 
 
+def test_a_players_overlapping_losses_are_reported_as_one():
+    detector = StallDetector(at(0))
+    for second, player in [(1, PLAYER), (1.5, 8), (1.5, PLAYER), (4, PLAYER)]:
+        detector.lose(Loss(at(second), at(second + 1), player_id=player))
+    own = [(each.began_at, each.ended_at) for each in detector.snapshot(at(5))[1] if each.player_id == PLAYER]
+    assert own == [(at(1), at(2.5)), (at(4), at(5))]
+
+
 class Database:
     def __init__(self):
         self.wall_ahead, self.offset, self.is_up = 1e9, 0.0, True

@@ -1,17 +1,23 @@
 """The clocks of a real service, through stalls, locks and steps of the wall clock."""
 
+import json
+import select
 import shutil
+import socket
+import sqlite3
 import struct
 import subprocess
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from dominoes_service.gate.rounds import LONGEST_LINE
 from tests.support.chaos import stalls
 from tests.support.chaos.cluster import APIS, running_cluster
 from tests.support.needs import need, need_postgres_and_redis
@@ -42,6 +48,29 @@ def locked(service, game):
 
 def test_a_move_sent_into_a_stall_stands(service):
     assert [seat["strikes"] for seat in move_during_a_stall(service)] == [0, 0]
+
+
+def test_a_player_who_piles_up_requests_is_limited_rather_than_given_time(service):
+    bots, game = rivals(service, clock={"turn": 600})
+    bot, move = due_move(bots, game)
+    body = json.dumps(move)
+    head = f"Host: localhost\r\nAuthorization: Bearer {bot.key}\r\nContent-Type: application/json\r\n"
+    request = (
+        f"POST /api/v1/games/{game['id']}/moves HTTP/1.1\r\n{head}Content-Length: {len(body)}\r\n\r\n{body}"
+    )
+    with ExitStack() as stack:
+        lines = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", service.port), timeout=60))
+            for _ in range(LONGEST_LINE + 1)
+        ]
+        with closing(sqlite3.connect(service.folder / "data" / "dominoes.sqlite3", timeout=30)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            with frozen(service.process):  # So that they all arrive together.
+                for line in lines:
+                    line.sendall(request.encode())
+            select.select(lines, [], [], 60)
+        statuses = Counter(line.recv(12)[-3:] for line in lines)
+    assert statuses == {b"200": LONGEST_LINE, b"429": 1}
 
 
 def test_a_held_lock_delays_only_its_own_game_and_costs_that_no_time(pg_service):
