@@ -30,6 +30,7 @@ API_BODY_LIMIT = 64 * 1024
 PAGE_BODY_LIMIT = 1024 * 1024
 # Connections pile up on one process. One with a queue closes a few, and an idler one accepts them anew.
 SHARE_CLOSED = 0.02
+LONE_MOVE_BYTES = 300
 LOCK_RETRY_SECONDS = 0.005
 
 _ONE_GAME = re.compile(r"/api/v1/games/[^/]{10}/?")
@@ -108,7 +109,7 @@ class Gate:
         if reply.status == 503:
             player_id = self._callers.of(exchange).player_id
             self._heartbeat.shed(exchange.state.arrived_at, player_id, exchange.key_digest)
-        elif self._rounds.queue.count and settings.REDIS_URL and random.random() < SHARE_CLOSED:
+        elif self._rounds.queue.count and settings.REDIS_URL and random.random() < _chance_to_close(exchange):
             reply.headers.append(("Connection", "close"))
         return reply
 
@@ -174,3 +175,8 @@ class Gate:
         finally:
             hang_up.cancel()
             await self._pages.run(caller, reply.stream.close)
+
+
+def _chance_to_close(exchange: Exchange) -> float:
+    """Batches are few and heavy, and would otherwise take long to spread."""
+    return SHARE_CLOSED * max(1, len(exchange.body) / LONE_MOVE_BYTES)
