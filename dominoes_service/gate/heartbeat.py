@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from accounts.queries import key_holders
+from dominoes_base import sql
 from dominoes_base.database_errors import Trouble
 from dominoes_base.refusals import RETRY_SECONDS
 from dominoes_service import metrics
@@ -27,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.02
 BEAT_SECONDS = 0.15
+# The database is asked between beats too, or its shortest stalls could fall between two.
+PING_SECONDS = 0.03
 # A full disk may refuse a move and take a heartbeat, so one good write does not show that all is well.
 TROUBLE_LASTS_SECONDS = 2.0
 
@@ -41,7 +44,7 @@ class Heartbeat:
         self._players: dict[int, float] = {}  # When each last called.
         self._shed_keys: list[tuple[str, Loss]] = []
         self._trouble: Trouble | None = None
-        self._trouble_at = 0.0
+        self._trouble_at = self._next_beat_at = 0.0
         self._threads = threading.local()
         problems.database_failed.connect(self._lose_database)
 
@@ -58,7 +61,7 @@ class Heartbeat:
         loop.call_soon_threadsafe(self._tick, loop)
         self._beat()
         connection.close()
-        self.repeat("heartbeat", self._beat, BEAT_SECONDS)
+        self.repeat("heartbeat", self._beat_or_ping, PING_SECONDS)
 
     def repeat(self, name: str, work: Callable[[], object], pause: float) -> None:
         """On a thread of its own, until the process stops, whatever it raises."""
@@ -96,13 +99,13 @@ class Heartbeat:
     @contextmanager
     def watching(self, unseen_for: float = 0) -> Iterator[None]:
         """For work that moves wait behind. It is a stall if the database or the machine keeps it waiting."""
-        began_at, cpu_seconds = service_clock.now(), time.thread_time()
+        began_at, cpu_seconds = service_clock.now() - timedelta(seconds=unseen_for), time.thread_time()
         try:
             yield
         finally:
             now = service_clock.now()
             if now - began_at - timedelta(seconds=time.thread_time() - cpu_seconds) >= SHORTEST_STALL:
-                self.detector.lose(Loss(began_at - timedelta(seconds=unseen_for), now))
+                self.detector.lose(Loss(began_at, now))
 
     def report_losses(self) -> None:
         if self.detector.has_losses:
@@ -114,11 +117,19 @@ class Heartbeat:
         self.detector.tick(service_clock.now())
         loop.call_later(TICK_SECONDS, self._tick, loop)
 
+    def _beat_or_ping(self) -> None:
+        if time.monotonic() >= self._next_beat_at:
+            self._next_beat_at = time.monotonic() + BEAT_SECONDS
+            self._beat()
+        elif not self.trouble:
+            with self.watching(unseen_for=PING_SECONDS):
+                sql.read("SELECT 1")
+
     def _beat(self) -> None:
         # A proxy stops sending requests to a process that is stuck, so for its callers that was an outage.
         if self._proxy.has_been_down() or (self.is_stuck and (settings.PUBLIC_URL or settings.PROXY_ADDRESS)):
             self.detector.go_down(service_clock.now())
-        with self.watching(unseen_for=BEAT_SECONDS):  # A stall may have begun just after the last beat.
+        with self.watching(unseen_for=PING_SECONDS):
             service_clock.keep_in_step()
             self._find_shed_players()
             watermark, losses = self.detector.snapshot(service_clock.now())
