@@ -8,11 +8,13 @@ PYTEST := $(BIN)/pytest --quiet $(if $(SEED),--random-order-seed=$(SEED))
 BY_FILE := --dist loadfile --no-loadscope-reorder
 # More than a small machine's cores, as the tests of real services mostly wait.
 WORKERS ?= 3
+ACE_VERSION := 1.45.2
+ACE := dominoes_service/web/static/ace
 
 # Without cached bytecode, every process that the service or a test starts compiles Django afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-sqlite test-postgres drills pin-release lint dev compare lock
+.PHONY: run test test-sqlite test-postgres drills pin-release lint dev compare lock ace
 
 run: .venv/service.installed
 	$(BIN)/dominoes-service up $(ARGS)
@@ -50,6 +52,13 @@ lock: $(BIN)/uv
 	$(COMPILE) --output-file requirements/service.lock
 	$(COMPILE) --group dev --constraints requirements/service.lock --output-file requirements/dev.lock
 	$(COMPILE) --group compare --constraints requirements/dev.lock --output-file requirements/compare.lock
+
+# The site's code editor, as its makers build it. The files are committed, so only this target needs npm.
+ace:
+	rm -rf $(ACE) && mkdir $(ACE)
+	cd $(ACE) && npm pack --silent ace-builds@$(ACE_VERSION) && tar --extract --file *.tgz --transform 's|.*/||' \
+		--wildcards package/LICENSE package/css/ace.css 'package/css/main-*' \
+		$(addprefix package/src-min-noconflict/,ace.js mode-python.js ext-searchbox.js) && rm *.tgz
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
