@@ -5,11 +5,11 @@ from itertools import chain, islice
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
+from dominoes_base.spreadsheets import CSV
 from tournaments.models import Tournament
 from tournaments.queries import EXPORTS
 
 JSON = "application/json"
-CSV = "text/csv; charset=utf-8"
 
 
 def chunked_response(

@@ -1,18 +1,6 @@
-"""What people may write in names and reasons."""
-
-import re
-import unicodedata
-
-# Invisible, but part of spelling: joiners (emoji, Persian), direction marks, and the tags in some flags.
-_SPELLING_MARKS = re.compile("[\u200c-\u200f\u061c\U000e0020-\U000e007f]")
-# Controls, other formatting, halves of characters and line breaks. An emoji newer than Python is fine.
-_UNSHOWABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
-
-
-def is_showable(text: str) -> bool:
-    return _UNSHOWABLE.isdisjoint(map(unicodedata.category, _SPELLING_MARKS.sub("", text)))
+from dominoes_base.text import SPELLING_MARKS
 
 
 def entrant_key(name: str) -> str:
     """The form in which entrants' names are compared."""
-    return " ".join(_SPELLING_MARKS.sub("", name).split()).casefold()
+    return " ".join(SPELLING_MARKS.sub("", name).split()).casefold()

@@ -1,6 +1,7 @@
 import pytest
 
-from tournaments.spreadsheets import UnreadableSheet, read_entrants, write_csv
+from dominoes_base.spreadsheets import UnreadableSheet, write_csv
+from tournaments.spreadsheets import read_entrants
 
 
 def entrants(data):

@@ -2,8 +2,8 @@
 
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
 from tournaments.models import MAX_REASON_LENGTH, LogEntry, Tournament
-from tournaments.text import is_showable
 
 
 def require_reason(reason: str) -> None:

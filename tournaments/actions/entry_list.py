@@ -7,12 +7,13 @@ from django.db import transaction
 
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
+from dominoes_base.spreadsheets import UnreadableSheet
 from tournaments.actions.audit_log import log
 from tournaments.actions.locking import locked_by_director
 from tournaments.actions.registration import OPEN, add_entrant, named_players
 from tournaments.models import Entrant, LogEntry, Tournament
 from tournaments.queries import find_entrant
-from tournaments.spreadsheets import EntrantRow, UnreadableSheet, read_entrants
+from tournaments.spreadsheets import EntrantRow, read_entrants
 from tournaments.text import entrant_key
 
 

@@ -9,11 +9,12 @@ from accounts.actions import refuse_banned
 from accounts.models import Player
 from accounts.queries import find_player, why_unavailable
 from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
 from tournaments.actions.audit_log import log
 from tournaments.actions.locking import locked, locked_by_director
 from tournaments.models import MAX_NAME_LENGTH, Entrant, LogEntry, Tournament
 from tournaments.queries import find_entrant, is_director, may_act_for, why_barred
-from tournaments.text import entrant_key, is_showable
+from tournaments.text import entrant_key
 
 OPEN = Tournament.Status.OPEN
 

@@ -9,6 +9,7 @@ from django.db import IntegrityError, transaction
 
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
 from dominoes_kit import engine
 from ladders.models import Ladder
 from tournaments.actions.audit_log import log
@@ -16,7 +17,6 @@ from tournaments.actions.locking import locked_by_director, require_director, re
 from tournaments.formats import SWISS
 from tournaments.models import Entrant, LogEntry, Tournament
 from tournaments.queries import obstacle_to_start
-from tournaments.text import is_showable
 
 SETTINGS = (
     *("name", "format", "variant", "options", "clock", "table_size", "games_per_match", "rounds"),

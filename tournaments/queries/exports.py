@@ -6,10 +6,10 @@ from operator import itemgetter
 
 import orjson
 
+from dominoes_base.spreadsheets import write_csv
 from tournaments.models import Tournament
 from tournaments.queries.reports import tournament_report
 from tournaments.queries.results import Json, matches_in_chunks, standings_report
-from tournaments.spreadsheets import write_csv
 from tournaments.standings import TIE_BREAKS
 
 _STANDINGS = ("rank", "player", "points", *TIE_BREAKS, "wins", "ties", "losses", "byes", "seed", "status")

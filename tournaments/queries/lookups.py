@@ -10,9 +10,10 @@ from django.utils import timezone
 from accounts.models import Player
 from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
 from tournaments.history import Fixture, Pairing
 from tournaments.models import UNDER_WAY, Entrant, LogEntry, Match, MatchGame, Place, Tournament
-from tournaments.text import entrant_key, is_showable
+from tournaments.text import entrant_key
 
 _ID = re.compile("[0-9]{1,18}")
 # The same as `why_barred`, for the database.
