@@ -12,6 +12,12 @@ from accounts.names import name_key, validate_name
 MAX_CAPACITY = 100
 DEFAULT_CAPACITY = 10
 MAX_VERSION_LENGTH = 64
+MAX_MEMBERS = 1000
+DEFAULT_MAX_MEMBERS = 100
+MAX_GROUP_SLUG_LENGTH = 40
+MAX_GROUP_NAME_LENGTH = 100
+MAX_REAL_NAME_LENGTH = 150
+MAX_STUDENT_ID_LENGTH = 64
 
 
 class AccountManager(UserManager["User"]):
@@ -91,6 +97,60 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.public_id
+
+
+class Group(models.Model):
+    """A class, a club or a contest. Organisers take no place in it, unless they also join as members."""
+
+    slug = models.SlugField(max_length=MAX_GROUP_SLUG_LENGTH, unique=True)
+    name = models.CharField(max_length=MAX_GROUP_NAME_LENGTH)
+    max_members = models.PositiveSmallIntegerField(default=DEFAULT_MAX_MEMBERS)
+    join_code = models.CharField(max_length=20, blank=True, default="", help_text="Empty while switched off.")
+    organisers = models.ManyToManyField(User, related_name="organised_groups")
+    created_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True, blank=True, help_text="When its personal details went.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="group_join_code_once", fields=["join_code"], condition=~Q(join_code="")
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/groups/{self.slug}"
+
+
+class Membership(models.Model):
+    """An account's place in a group. Until it has `joined_at`, it is only an invitation."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="memberships", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    joined_at = models.DateTimeField(null=True, blank=True)
+    real_name = models.CharField(max_length=MAX_REAL_NAME_LENGTH, blank=True, default="")
+    student_id = models.CharField(max_length=MAX_STUDENT_ID_LENGTH, blank=True, default="")
+    imported_password = models.CharField(
+        max_length=128,
+        blank=True,
+        default="",
+        help_text="If this group's import made the account, the unusable password that it gave it.",
+    )
+    link_digest = models.CharField(max_length=64, blank=True, default="", db_index=True)
+    link_expires_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="membership_once", fields=["group", "user"])]
+
+    def __str__(self) -> str:
+        return f"Account {self.user_id} in group {self.group_id}"
+
+    @property
+    def awaits_password(self) -> bool:
+        """An unusable password is random, so any that was set since, or unset again, differs from it."""
+        return bool(self.imported_password) and self.imported_password == self.user.password
 
 
 class Usage(models.Model):

@@ -1,0 +1,1 @@
+"""Classes, clubs and contests: who is in one, and how they get in."""
