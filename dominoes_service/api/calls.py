@@ -21,12 +21,12 @@ from dominoes_base.refusals import RETRY_SECONDS, Refusal
 from dominoes_kit.documents import Document
 from dominoes_service import metrics
 from dominoes_service.api import problems
-from dominoes_service.documents import game_document
 from dominoes_service.parking import RequestState
 from games import service_clock
 from games.actions import Attempt, Played, Submission, play_together
 from games.actions.flags import mark_news_told
 from games.actions.lost_time import record_failure, record_losses
+from games.documents import game_document
 from games.models import Game
 from games.queries import games_by_id, inbox
 from games.queries.clocks import Clocks

@@ -29,9 +29,9 @@ from dominoes_service.api.validation import (
     read_query,
 )
 from dominoes_service.api.waiting import WaitField, listen, waiter
-from dominoes_service.documents import game_document
 from dominoes_service.parking import state_of
 from games import actions
+from games.documents import game_document
 from games.models import Game
 from games.notify import game_topic
 from games.organisers import Organiser

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from dominoes_service.api.codec import JSON, to_json
-from dominoes_service.documents import hand_documents, hands_dealt, record_without_hands
+from games.documents import hand_documents, hands_dealt, record_without_hands
 from games.models import Game
 from games.queries import with_seats
 from games.queries.clocks import Clocks

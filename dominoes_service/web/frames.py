@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dominoes_kit import engine
 from dominoes_kit.records.replay import Replay
-from dominoes_service.documents import forfeit_documents, hand_documents
+from games.documents import forfeit_documents, hand_documents
 from games.models import Game
 
 MOST_MOVES_BEHIND = 40
