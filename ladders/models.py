@@ -5,7 +5,7 @@ from django.db.models import Case, F, Q, When
 from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
-from accounts.models import MAX_VERSION_LENGTH, Player, User
+from accounts.models import MAX_VERSION_LENGTH, Group, Player, User
 from dominoes_kit import engine
 from dominoes_kit.ratings.comparisons import NO_PARTNER
 from dominoes_kit.ratings.elo import UNKNOWN, Estimate
@@ -15,6 +15,7 @@ from games.organisers import Organiser
 from ladders.elo import PROVISIONAL_WIDTH
 
 MAX_SLUG_LENGTH = 50
+MAX_NAME_LENGTH = 100
 MAX_VOID_REASON_LENGTH = 200
 
 
@@ -27,6 +28,8 @@ class Ladder(models.Model):
         RETIRED = "retired"
 
     slug = models.SlugField(max_length=MAX_SLUG_LENGTH, unique=True)
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, default="")
+    group = models.ForeignKey(Group, models.PROTECT, null=True, blank=True, related_name="ladders")
     variant = models.CharField(max_length=30)
     options = models.JSONField(default=dict, blank=True)
     table_size = models.PositiveSmallIntegerField()
@@ -34,6 +37,14 @@ class Ladder(models.Model):
     bank_seconds = models.FloatField(default=BOT_CLOCK.bank)
     strike_limit = models.PositiveSmallIntegerField(default=BOT_CLOCK.strikes)
     status = models.CharField(max_length=7, choices=Status, default=Status.OPEN)
+    max_per_owner = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Bots of one account.")
+    baselines = models.JSONField(default=list, blank=True, help_text="Names of house bots.")
+    closes_at = models.DateTimeField(null=True, blank=True, help_text="It starts no game after this.")
+    final_at = models.DateTimeField(null=True, blank=True, help_text="When its standings were stored.")
+    previous_season = models.OneToOneField(
+        "self", models.PROTECT, null=True, blank=True, related_name="next_season"
+    )
+    season = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(default=timezone.now)
     # A refit is owed while these differ.
     totals_revision = models.PositiveBigIntegerField(default=0)
@@ -55,6 +66,24 @@ class Ladder(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def title(self) -> str:
+        return self.name or self.slug
+
+    @property
+    def is_closed(self) -> bool:
+        """For good. This goes by the time, so that a deadline holds with no worker running."""
+        return self.final_at is not None or (self.closes_at is not None and self.closes_at <= timezone.now())
+
+    @property
+    def current_status(self) -> str:
+        """`status` follows a deadline only at the next sweep."""
+        return self.Status.RETIRED if self.is_closed else self.status
+
+    @property
+    def is_open(self) -> bool:
+        return self.current_status == self.Status.OPEN
 
     @cached_property
     def rules(self) -> engine.Rules:
@@ -179,6 +208,7 @@ class Rating(Estimated):
     banned = models.BooleanField(default=False, help_text="As the totals have it. It follows the player's.")
     charted_games = models.PositiveIntegerField(default=0)
     charted_at = models.DateTimeField(null=True, blank=True)
+    final_rank = models.PositiveIntegerField(null=True, blank=True, help_text="Once the ladder has closed.")
 
     rank: int | None = None  # in the standings, where a query says that it fills this in
     merit: float  # what the standings' rows are ordered by
@@ -193,6 +223,21 @@ class Rating(Estimated):
     @property
     def current(self) -> bool:
         return self.version == self.player.version
+
+
+class ClosingVersion(models.Model):
+    """The version that a player had at a ladder's `closes_at`. Once it is final, every entrant has one."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="closing_versions", db_index=False)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
+    version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="closing_version_once", fields=["ladder", "player"])]
+
+    def __str__(self) -> str:
+        return f"{self.player} {self.version} at the close of {self.ladder}"
 
 
 class RatingPoint(Estimated):

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import Player
+from accounts.models import Group, Player
 from dominoes_kit import engine
 from games.clocks import BOT_CLOCK, PERSON_CLOCK, WEEK
 from games.models import Game
@@ -52,6 +52,7 @@ class Tournament(models.Model):
         help_text="Its name in addresses, such as spring-cup. It cannot be changed.",
     )
     name = models.CharField(max_length=100)
+    group = models.ForeignKey(Group, models.PROTECT, null=True, blank=True, related_name="tournaments")
     format = models.CharField(max_length=20, choices=[(name, name) for name in FORMATS])
     variant = models.CharField(max_length=30)
     options = models.JSONField(default=dict, blank=True, help_text='Such as {"target": 61}.')
@@ -82,6 +83,9 @@ class Tournament(models.Model):
         max_length=60, blank=True, help_text="The slug of the ladder to seed by. Default: the variant's."
     )
     starts_at = models.DateTimeField(null=True, blank=True, help_text="In UTC. It starts by itself then.")
+    entries_close_at = models.DateTimeField(
+        null=True, blank=True, help_text="In UTC. Nobody enters after it, and hosted programs are frozen."
+    )
     room_wait = models.PositiveIntegerField(
         default=600,
         validators=_between(1, WEEK),
@@ -152,6 +156,11 @@ class Tournament(models.Model):
     @property
     def organiser(self) -> str:
         return Organiser(tournament=self.slug).label
+
+    @property
+    def entries_are_closed(self) -> bool:
+        """Whether `entries_close_at` has passed."""
+        return self.entries_close_at is not None and self.entries_close_at <= timezone.now()
 
     @property
     def is_under_way(self) -> bool:
