@@ -95,10 +95,22 @@ def update_bot(bot: Player, capacity: int | None = None, version: str | None = N
     capacity = bot.capacity if capacity is None else capacity
     _validate_bot(capacity, version)
     if version != bot.version:
+        if bot.hosted:
+            raise Refusal(
+                "wrong_state",
+                f"{bot.name} is hosted, and its version names its program. "
+                "Upload another, or delete the program to play over HTTP.",
+            )
         limits.VERSION_CHANGES.spend(bot.pk)
     bot.capacity, bot.version = capacity, version
     bot.save(update_fields=["capacity", "version"])
     return bot
+
+
+def set_program(bot: Player, program_id: int | None, version: str) -> None:
+    """What plays the bot's new games. The bot must be locked."""
+    bot.program_id, bot.version = program_id, version
+    bot.save(update_fields=["program_id", "version"])
 
 
 @transaction.atomic
@@ -197,6 +209,10 @@ def _claiming(name: str) -> Iterator[None]:
 def _validate_bot(capacity: int | None, version: str) -> None:
     if capacity not in range(1, MAX_CAPACITY + 1):
         raise Refusal.invalid({"capacity": [f"Give a whole number from 1 to {MAX_CAPACITY}."]})
+    validate_version(version)
+
+
+def validate_version(version: str) -> None:
     if len(version) > MAX_VERSION_LENGTH or not version.isprintable():
         raise Refusal.invalid({"version": [f"Use at most {MAX_VERSION_LENGTH} printable characters."]})
 

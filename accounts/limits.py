@@ -28,8 +28,9 @@ class Rate:
             if usage.used > self.amount:
                 raise self._refusal(usage.resets_at)
 
-    def refund(self, subject: object) -> None:
-        Usage.objects.filter(limit=self.name, subject=str(subject), used__gte=1).update(used=F("used") - 1)
+    def refund(self, subject: object, amount: float = 1) -> None:
+        used = Usage.objects.filter(limit=self.name, subject=str(subject), used__gte=amount)
+        used.update(used=F("used") - amount)
 
     def charge(self, subject: object, amount: float) -> None:
         """Count a use whose size is known only afterwards."""
@@ -101,6 +102,8 @@ WRONG_PASSWORDS_ANYWHERE = Rate("wrong_passwords_anywhere", 100, 60, "wrong pass
 NEW_BOTS = Rate("new_bots", 50, 24 * 60, "new bots for an account")
 NEW_GAMES = Rate("new_games", 1000, 10, "new games for an account")
 VERSION_CHANGES = Rate("version_changes", 5, 24 * 60, "changes of a bot's version")
+UPLOADS = Rate("uploads", 50, 24 * 60, "uploads of a bot's program")
+UPLOADED_BYTES = Rate("uploaded_bytes", 500_000_000, 24 * 60, "bytes of programs for an account")
 EXPORTS = Rate("exports", 60, 10, "exports of games from one address")
 THINKING = Rate("house_thinking", 900, 60, "seconds of house bots' search for an account")
 

@@ -1,5 +1,6 @@
 import secrets
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -56,6 +57,8 @@ class Player(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="players")
     capacity = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Games at once.")
     version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True, default="")
+    # With no foreign key, because `hosting` is above this app. Such a program is never removed.
+    program_id = models.PositiveBigIntegerField(null=True, blank=True, help_text="Its hosted program.")
     banned = models.BooleanField(default=False)
     own_ban = models.BooleanField(default=False, db_default=False, help_text="Not just through its owner's.")
     retired = models.BooleanField(default=False, help_text="Deleted by its owner.")
@@ -82,6 +85,11 @@ class Player(models.Model):
     @property
     def may_play(self) -> bool:
         return not (self.banned or self.retired)
+
+    @property
+    def hosted(self) -> bool:
+        """The service plays its new games."""
+        return self.program_id is not None and settings.HOSTING
 
 
 class ApiKey(models.Model):

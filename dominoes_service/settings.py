@@ -25,6 +25,7 @@ _public = env.public_url()
 PUBLIC_URL = f"https://{_public.netloc.lower()}" if _public else ""
 # With no proxy believed, a public server would redirect to HTTPS for ever.
 TRUSTED_PROXIES = env.networks("DOMINOES_TRUSTED_PROXIES", "127.0.0.1,::1" if _public else "")
+HOSTING = env.choice("DOMINOES_HOSTING", *(("off", "on") if _public else ("on", "off"))) == "on"
 PROXY_ADDRESS = env.address("DOMINOES_PROXY_ADDRESS")
 
 DEBUG = False
@@ -44,6 +45,7 @@ INSTALLED_APPS = [
     "dominoes_service",
     "tournaments",
     "ladders",
+    "hosting",
     "games",
     "accounts",
     "django.contrib.admin",

@@ -43,6 +43,7 @@ class Game(models.Model):
         HOUSE = "house"
         SEARCH = "search"
         DECIDED = "decided"
+        HOSTED = "hosted"
 
     public_id = models.CharField("id", max_length=10, unique=True, default=new_public_id)
     variant = models.CharField(max_length=30)
@@ -146,6 +147,11 @@ class Game(models.Model):
         """Somebody besides the house bots is still playing."""
         return any(seat.kind != Player.Kind.HOUSE and not seat.forfeited for seat in self.seating)
 
+    @property
+    def has_remote_player(self) -> bool:
+        """Somebody is still playing whose moves the service does not make, and who could time the others'."""
+        return any(seat.is_remote and not seat.forfeited for seat in self.seating)
+
     def seat_of(self, player_id: int | None) -> "Seat | None":
         """The seat that a player has taken or is invited to."""
         return next((seat for seat in self.seating if player_id and seat.player_id == player_id), None)
@@ -190,6 +196,7 @@ class Seat(models.Model):
     name = models.CharField(max_length=30, blank=True, default="")
     kind = models.CharField(max_length=6, choices=Player.Kind, blank=True, default="")
     version = models.CharField(max_length=MAX_VERSION_LENGTH, blank=True, default="")
+    program_id = models.PositiveBigIntegerField(null=True, help_text="The hosted program that plays it.")
     taken = models.BooleanField(default=False)
     was_open = models.BooleanField(
         default=False, help_text="Its player came uninvited, so it opens if they leave."
@@ -243,6 +250,11 @@ class Seat(models.Model):
     @property
     def forfeited(self) -> bool:
         return self.forfeit_turn is not None
+
+    @property
+    def is_remote(self) -> bool:
+        """Its moves are sent over HTTP."""
+        return self.kind != Player.Kind.HOUSE and self.program_id is None
 
 
 class Hand(models.Model):

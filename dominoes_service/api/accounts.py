@@ -45,6 +45,7 @@ class PlayerSerializer(Serializer):
     owner = serializers.CharField(allow_null=True)
     capacity = serializers.IntegerField(allow_null=True, help_text="Games at once.")
     version = serializers.CharField()
+    hosted = serializers.BooleanField(help_text="The service plays it, from an uploaded program.")
     banned = serializers.BooleanField()
     deleted = serializers.BooleanField(source="retired")
     created_at = serializers.DateTimeField()

@@ -1,4 +1,4 @@
-from games.actions.arranging import Booking, arrange_game, arrange_games
+from games.actions.arranging import Booking, Pinned, arrange_game, arrange_games
 from games.actions.capacity import release_seats, reserve_seats
 from games.actions.endings import abort, call_off, decline, delete_bot, resign
 from games.actions.flags import mark_unrated
@@ -9,6 +9,7 @@ from games.actions.seating import join, leave
 __all__ = [
     "Attempt",
     "Booking",
+    "Pinned",
     "Played",
     "Submission",
     "abort",

@@ -22,6 +22,13 @@ class Booking(NamedTuple):
     clock: Mapping[str, float] | None = None
 
 
+class Pinned(NamedTuple):
+    """What is to play a bot's seat, whatever the bot has now. With no program, it plays over HTTP."""
+
+    program_id: int | None
+    version: str
+
+
 @transaction.atomic
 def arrange_game(
     rules: engine.Rules,
@@ -30,12 +37,16 @@ def arrange_game(
     organiser: str,
     unrated_reason: str = "",
     clock: Mapping[str, float] | None = None,
+    pinned: Mapping[int, Pinned] | None = None,
 ) -> Game:
-    """Seat these players at once and start, or refuse with `at_capacity` or `forbidden`.
+    """Seat these players at once and start, or refuse with `at_capacity` or `forbidden`. `pinned` is by id.
 
     To arrange several games in one transaction, first lock all their players with `lock_players`.
     """
     seated = claim_room(players, organiser)
+    for pk, player in seated.items():
+        if pinned and pk in pinned:  # On the copy that was read under the lock, which is not saved.
+            player.program_id, player.version = pinned[pk]
     game = draft_game(rules, players, seated, clock, organiser=organiser, unrated_reason=unrated_reason)
     add_games([game])
     return game

@@ -9,10 +9,12 @@ from games.models import Reservation
 from games.queries import room_of
 
 
-def claim_room(players: Collection[Player], organiser: str = "") -> dict[int, Player]:
-    """Lock the players, and refuse if one has no room."""
+def claim_room(
+    players: Collection[Player], organiser: str = "", maker: int | None = None
+) -> dict[int, Player]:
+    """Lock the players, and refuse if one has no room for a game of this organiser, or of this account."""
     locked = lock_for_seating(players)
-    room = room_of(locked.values(), organiser)
+    room = room_of(locked.values(), organiser, maker)
     for player in locked.values():
         if not player.may_play:
             raise Refusal("forbidden", f"{player.name} is {'banned' if player.banned else 'deleted'}.")

@@ -29,7 +29,10 @@ def create_game(
     auto: bool = True,
     unlisted: bool = False,
 ) -> Game:
-    """A friendly game. A name that the caller cannot speak for is invited, and None is an open seat."""
+    """A friendly game. A name that the caller cannot speak for is invited, and None is an open seat.
+
+    A hosted bot accepts at once.
+    """
     refuse_banned(caller)
     rules = checked_rules(variant, len(players), options)
     listed = _named_players(players)
@@ -39,7 +42,8 @@ def create_game(
         return owns or player == caller or player.kind == Player.Kind.HOUSE
 
     with transaction.atomic():
-        seated = claim_room([player for player in listed if player and speaks_for(player)])
+        present = [player for player in listed if player and (speaks_for(player) or player.hosted)]
+        seated = claim_room(present, maker=caller.owner_id)
         _check_limits(caller, rules, listed, seated)
         game = draft_game(
             rules, listed, seated, clock, auto=auto, unlisted=unlisted, creator_id=caller.owner_id

@@ -14,7 +14,7 @@ from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
 from games import notify, service_clock, thinking
 from games.actions.transaction import AUTOMATIC_RUN, TASK_BY_DUTY, GameTransaction, locked_games
-from games.actions.work_queue import lease
+from games.actions.work_queue import due_game, lease
 from games.models import Game, Move, Seat
 from games.reply_delay import ReplyDelay, timing_could_tell
 
@@ -34,17 +34,17 @@ _delay = ReplyDelay()
 def make_quick_moves(public_id: str, turn: int) -> bool:
     """The moves that need no search, as many in a row as a request would make."""
     with locked_games(public_id, wait=False) as txn:
-        if game := _due_game(txn, turn, QUICK_DUTIES):
+        if game := due_game(txn, turn, QUICK_DUTIES):
             if game.duty == Game.Duty.DECIDED:
                 _play(txn, game, game.decided_move)
-            _play_on(txn, game)
+            play_on(txn, game)
         return game is not None
 
 
 def search(public_id: str, turn: int, decide: Decide) -> bool:
     """A searching bot's turn. It thinks outside any lock."""
     with locked_games(public_id, wait=False) as txn:
-        game = _due_game(txn, turn, SEARCH_DUTIES)
+        game = due_game(txn, turn, SEARCH_DUTIES)
         if game is None:
             return False
         account = game.creator_id
@@ -91,9 +91,9 @@ def _think_and_reply(asked: Game, decide: Decide) -> None:
             limits.THINKING.charge(game.creator_id, decision.cpu_seconds)
         if (game.turn, game.duty) != (asked.turn, Game.Duty.SEARCH):
             return
-        if not (game.is_attended and timing_could_tell(game.state, _read(game, decision.move))):
+        if not (game.has_remote_player and timing_could_tell(game.state, _read(game, decision.move))):
             _play(txn, game, decision.move)
-            _play_on(txn, game)
+            play_on(txn, game)
             return
         # Nothing that anybody is shown changes, and nobody is woken.
         Game.objects.filter(pk=game.pk).update(
@@ -106,16 +106,8 @@ def _until(moment: datetime) -> float:
     return (moment - service_clock.now()).total_seconds()
 
 
-def _due_game(txn: GameTransaction, turn: int, duties: tuple[str, ...]) -> Game | None:
-    """None if another worker has it, or has dealt with it."""
-    for game in txn.games.values():
-        is_leased = game.leased_until is not None and game.leased_until > service_clock.now()
-        if game.turn == turn and game.duty in duties and not is_leased:
-            return game
-    return None
-
-
-def _play_on(txn: GameTransaction, game: Game) -> None:
+def play_on(txn: GameTransaction, game: Game) -> None:
+    """The moves that need no thought, up to a limit."""
     last_turn = game.turn + AUTOMATIC_RUN
     while game.turn < last_turn and game.duty in (Game.Duty.AUTOMATIC, Game.Duty.HOUSE):
         if game.duty == Game.Duty.AUTOMATIC:

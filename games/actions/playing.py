@@ -77,7 +77,8 @@ class _Judge:
     def _play(self, player_id: int, attempt: Attempt, arrived_at: datetime) -> Played:
         """The order of these checks is part of the API."""
         txn, game = self._txn, self._txn.game(attempt.game)
-        require_seat(game, player_id)
+        if require_seat(game, player_id).program_id:
+            raise Refusal("forbidden", "This seat is played by its hosted program, and takes no other move.")
         try:
             written = engine.read_move(attempt.move, game.rules)
         except engine.UnreadableMove as error:

@@ -21,7 +21,7 @@ from games.models import MAX_SEATS, Game, Seat
 
 WAIT_FOR_PLAYERS = timedelta(days=1)
 
-_PLAYER_FIELDS = ("player_id", "name", "kind", "version", "taken", "was_open")
+_PLAYER_FIELDS = ("player_id", "name", "kind", "version", "program_id", "taken", "was_open")
 _SEATING_FIELDS = ("number", "side", *_PLAYER_FIELDS, "bank", "news")
 
 
@@ -99,6 +99,7 @@ def leave(public_id: str, player: Player) -> Game:
         seat.taken = False
         if seat.was_open:
             seat.player_id, seat.name, seat.kind, seat.version = None, "", "", ""
+            seat.program_id = None
         _save_seating(game)
         txn.touch(game)
         return game
@@ -111,8 +112,13 @@ def _save_seating(game: Game) -> None:
 
 
 def _assign(seat: Seat, player: Player, taken: bool) -> None:
-    seat.player_id, seat.name, seat.kind, seat.version = player.pk, player.name, player.kind, player.version
+    seat.player_id, seat.name, seat.kind = player.pk, player.name, player.kind
     seat.taken, seat.news = taken, not taken
+    _assign_version(seat, player)
+
+
+def _assign_version(seat: Seat, player: Player) -> None:
+    seat.version, seat.program_id = player.version, player.program_id if player.hosted else None
 
 
 def _set_clock(game: Game, seats: Sequence[Seat]) -> None:
@@ -141,9 +147,9 @@ def _start_if_full(txn: GameTransaction, game: Game) -> None:
         return
     _draw_seats(game)
     # A game counts for the version that starts it, which may be newer than the one that sat down.
-    versions: dict[int | None, str] = dict(game.seats.values_list("player", "player__version"))
+    players = Player.objects.in_bulk([seat.player_id for seat in game.seating])
     for seat in game.seating:
-        seat.version = versions[seat.player_id]
+        _assign_version(seat, players[seat.player_id])
     game.seats.update(number=F("number") + MAX_SEATS)  # Out of the way: numbers are unique row by row.
     Seat.objects.bulk_update(game.seating, _SEATING_FIELDS)
     txn.start(game)

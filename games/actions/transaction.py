@@ -12,7 +12,6 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.models import Player
 from accounts.names import HOUSE_PREFIX
 from dominoes_base import sql
 from dominoes_kit import engine
@@ -31,6 +30,7 @@ TASK_BY_DUTY: dict[str, str] = {
     Game.Duty.HOUSE: "games.house_turn",
     Game.Duty.SEARCH: "games.search",
     Game.Duty.DECIDED: "games.house_turn",
+    Game.Duty.HOSTED: "hosting.play",
 }
 
 _CLOCK_FIELDS = ("deadline", "clock_from", "leased_until")
@@ -129,7 +129,7 @@ class GameTransaction:
         game.to_move = game.deadline = game.clock_from = game.leased_until = None
         game.duty, game.finished_at = Game.Duty.NONE, self.now
         for seat in game.seating:
-            seat.ended_at, seat.news = self.now, seat.taken and seat.kind != Player.Kind.HOUSE
+            seat.ended_at, seat.news = self.now, seat.taken and seat.is_remote
             if result:
                 seat.score, seat.rank = result.scores[seat.side], result.ranks[seat.side]
         self.touch(game, *game.seating)
@@ -198,8 +198,9 @@ def _announce(games: list[Game]) -> None:
         if seat.player_id and (seat.news or (seat.number == game.to_move and not game.duty))
     )
     notify.wake(topics)
-    # The sweep finds the games that nobody is waiting for.
-    for task in {TASK_BY_DUTY[game.duty] for game in games if game.duty and game.is_attended}:
+    # The sweep finds the games that nobody is waiting for, and a leased one has its worker.
+    owed = [game for game in games if game.duty and game.is_attended and not game.leased_until]
+    for task in {TASK_BY_DUTY[game.duty] for game in owed}:
         notify.prompt(task)
     for game in games:
         if game.is_over:
@@ -220,6 +221,8 @@ def _random_move(game: Game) -> engine.Move:
 
 
 def _duty_to(seat: Seat) -> str:
-    if seat.kind != Player.Kind.HOUSE:
+    if seat.is_remote:
         return Game.Duty.NONE
+    if seat.program_id:
+        return Game.Duty.HOSTED
     return Game.Duty.SEARCH if seat.name.removeprefix(HOUSE_PREFIX) in SEARCHERS else Game.Duty.HOUSE

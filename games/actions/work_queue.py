@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 
 from dominoes_base.database_errors import diagnose
 from games import service_clock
-from games.actions.transaction import locked_games
+from games.actions.transaction import GameTransaction, locked_games
 from games.models import Game
 from games.queries.backlog import Backlog
 from games.sharing import Allowance, Party, Shares
@@ -37,9 +37,10 @@ class WorkQueue:
         step: Step,
         run_seconds: float,
         unattended_rate: float = math.inf,
+        shares: Shares | None = None,
     ) -> None:
         self._find, self._step, self._run_seconds = find, step, run_seconds
-        self._shares, self._unattended = Shares(), Allowance(unattended_rate)
+        self._shares, self._unattended = shares or Shares(), Allowance(unattended_rate)
 
     def count_ready(self) -> int:
         """Roughly how many workers there is work for."""
@@ -84,6 +85,15 @@ class WorkQueue:
                 if game.turn == turn and not game.is_over:
                     lease(game, service_clock.now() + REST_AFTER_FAILURE)
         return False
+
+
+def due_game(txn: GameTransaction, turn: int, duties: tuple[str, ...]) -> Game | None:
+    """None if another worker has it, or has dealt with it."""
+    for game in txn.games.values():
+        is_leased = game.leased_until is not None and game.leased_until > service_clock.now()
+        if game.turn == turn and game.duty in duties and not is_leased:
+            return game
+    return None
 
 
 def lease(game: Game, until: datetime) -> None:

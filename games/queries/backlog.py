@@ -12,6 +12,13 @@ from games.sharing import Party
 
 MOST_FOR_A_PARTY = 8
 
+_IS_FREE = "(g.leased_until IS NULL OR g.leased_until <= %s) AND NOT g.public_id {in_list}"
+_FIRST_OF_EACH = f"""
+    SELECT public_id, turn, is_organised, account, is_attended FROM (
+        SELECT *, row_number() OVER party AS place FROM by_party
+        WINDOW party AS (PARTITION BY is_organised, account, is_attended ORDER BY changed_at)
+    ) placed WHERE place <= {MOST_FOR_A_PARTY} ORDER BY changed_at
+"""
 # `seated` is an account that still plays in the game. A friendly game counts for its maker.
 _WAITING = f"""
     WITH due AS MATERIALIZED (
@@ -20,16 +27,22 @@ _WAITING = f"""
             WHERE s.game_id = g.id AND s.forfeit_turn IS NULL
         ) AS seated
         FROM games_game g
-        WHERE CONDITION AND (g.leased_until IS NULL OR g.leased_until <= %s) AND NOT g.public_id {{in_list}}
+        WHERE CONDITION AND {_IS_FREE}
     ), by_party AS (
         SELECT public_id, turn, changed_at, is_organised, coalesce(creator_id, seated) AS account,
                seated IS NOT NULL OR duty = '' AS is_attended
         FROM due
-    )
-    SELECT public_id, turn, is_organised, account, is_attended FROM (
-        SELECT *, row_number() OVER party AS place FROM by_party
-        WINDOW party AS (PARTITION BY is_organised, account, is_attended ORDER BY changed_at)
-    ) placed WHERE place <= {MOST_FOR_A_PARTY} ORDER BY changed_at
+    ) {_FIRST_OF_EACH}
+"""
+# A hosted turn is its bot's owner's. A friendly game counts for its maker, and only tournaments go first.
+_HOSTED = f"""
+    WITH by_party AS MATERIALIZED (
+        SELECT g.public_id, g.turn, g.changed_at, substr(g.organiser, 1, 11) = 'tournament:' AS is_organised,
+               coalesce(g.creator_id, p.owner_id) AS account, TRUE AS is_attended
+        FROM games_game g JOIN games_seat s ON s.game_id = g.id AND s.number = g.to_move
+        JOIN accounts_player p ON p.id = s.player_id
+        WHERE g.duty > '' AND g.duty = 'hosted' AND {_IS_FREE}
+    ) {_FIRST_OF_EACH}
 """
 _OVERDUE = _WAITING.replace("CONDITION", "g.duty = '' AND g.deadline <= %s")
 
@@ -50,6 +63,10 @@ def overdue(leaving_out: Collection[str] = ()) -> Backlog:
 
 def owed(duties: tuple[str, ...], leaving_out: Collection[str] = ()) -> Backlog:
     return _read(_owed_statement(duties), leaving_out)
+
+
+def hosted(leaving_out: Collection[str] = ()) -> Backlog:
+    return _read(_HOSTED, leaving_out)
 
 
 @cache

@@ -8,21 +8,33 @@ from games.models import Reservation, Seat
 UNLIMITED = sys.maxsize
 
 
-def room_of(players: Collection[Player], organiser: str = "") -> dict[int, int]:
-    """By player id, how many more of this organiser's games each can be seated in now."""
-    bots = [player.pk for player in players if player.capacity is not None]
+def room_of(players: Collection[Player], organiser: str = "", maker: int | None = None) -> dict[int, int]:
+    """By player id, how many more games of this organiser, or of this account, each can be seated in now.
+
+    A hosted bot cannot refuse an invitation. So its capacity holds separately for each other account, and
+    nobody can keep it from its ladders and tournaments with a few slow games.
+    """
+    bots = {player.pk: player for player in players if player.capacity is not None}
     live: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    seats = Seat.objects.filter(player__in=bots, taken=True, ended_at=None)
-    for bot, label in seats.values_list("player", "game__organiser"):
-        live[bot][label] += 1
+    as_guest: Counter[tuple[int, int | None]] = Counter()
+    seats = Seat.objects.filter(player__in=list(bots), taken=True, ended_at=None)
+    for bot, program, label, made_by in seats.values_list(
+        "player", "program_id", "game__organiser", "game__creator"
+    ):
+        if program and made_by not in (None, bots[bot].owner_id):
+            as_guest[bot, made_by] += 1
+        else:
+            live[bot][label] += 1
     kept_free: defaultdict[int, set[str]] = defaultdict(set)
-    for bot, label in Reservation.objects.filter(player__in=bots).values_list("player", "organiser"):
+    for bot, label in Reservation.objects.filter(player__in=list(bots)).values_list("player", "organiser"):
         if not live[bot][label]:
             kept_free[bot].add(label)
 
     def room(player: Player) -> int:
         if player.capacity is None:
             return UNLIMITED
+        if player.hosted and maker not in (None, player.owner_id):
+            return max(0, player.capacity - as_guest[player.pk, maker])
         free = max(0, player.capacity - live[player.pk].total())
         # A holder may always use its seat, or two events would lock each other out of a small bot.
         own = min(free, organiser in kept_free[player.pk])

@@ -1,0 +1,76 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.models import MAX_VERSION_LENGTH, Player
+from games.models import Seat
+
+
+class ProgramFile(models.Model):
+    """An upload's bytes. They have their own table, so that nothing reads them by accident."""
+
+    bot = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    sha256 = models.CharField(max_length=64)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="program_file_once", fields=["bot", "sha256"])]
+
+    def __str__(self) -> str:
+        return self.sha256
+
+
+class Program(models.Model):
+    """One upload. `Player.program_id` names the one that plays new games, and `Seat.program_id` a seat's.
+
+    A row that passed its check is never removed, so the rows also say what a bot had at any past moment.
+    """
+
+    class Kind(models.TextChoices):
+        PYTHON = "python"
+        ZIP = "zip"
+        WASM = "wasm"
+
+    class Status(models.TextChoices):
+        CHECKING = "checking"
+        READY = "ready"
+        FAILED = "failed"
+
+    bot = models.ForeignKey(Player, models.PROTECT, related_name="programs")
+    version = models.CharField(max_length=MAX_VERSION_LENGTH)
+    kind = models.CharField(max_length=6, choices=Kind)
+    file = models.ForeignKey(ProgramFile, models.PROTECT, related_name="programs")
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveIntegerField(help_text="In bytes.")
+    status = models.CharField(max_length=8, choices=Status, default=Status.CHECKING)
+    detail = models.TextField(blank=True, default="", help_text="Why it failed its check.")
+    interruptions = models.PositiveSmallIntegerField(default=0, help_text="Of its check, by our failures.")
+    uploaded_at = models.DateTimeField(default=timezone.now)
+    checked_at = models.DateTimeField(null=True, blank=True)
+    withdrawn_at = models.DateTimeField(
+        null=True, blank=True, help_text="When the bot next went back to playing over HTTP."
+    )
+
+    class Meta:
+        indexes = [models.Index(name="program_checking", fields=["id"], condition=Q(status="checking"))]
+
+    def __str__(self) -> str:
+        return f"{self.bot} {self.version}"
+
+
+class LogEntry(models.Model):
+    """What a program printed in one decision, and its fault. Secret until the game is over."""
+
+    seat = models.ForeignKey(Seat, models.CASCADE, related_name="hosted_log", db_index=False)
+    turn = models.PositiveIntegerField()
+    printed = models.TextField(blank=True, default="")
+    fault = models.TextField(blank=True, default="", help_text="It follows the bot's name in a sentence.")
+    fault_kind = models.CharField(max_length=20, blank=True, default="")
+    written_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name_plural = "log entries"
+        constraints = [models.UniqueConstraint(name="hosted_log_entry_once", fields=["seat", "turn"])]
+
+    def __str__(self) -> str:
+        return f"Turn {self.turn}"
