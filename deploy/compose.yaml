@@ -53,6 +53,12 @@ services:
     <<: *service
     command: [worker, search]
 
+  analysis:
+    <<: *service
+    command: [worker, analysis]
+    # The least. A process's own priority counts only inside its container.
+    cpu_shares: 2
+
   beat:
     <<: *service
     command: [beat]

@@ -24,9 +24,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 # In order of priority: only `house` can be kept busy by friendly games, so it comes last.
-# Search has workers of its own, so that nothing else waits for it.
-QUEUES_BY_WORKER = {"clocks": ("clocks", "events", "house"), "search": ("search",)}
-TASK_MODULES = ("accounts.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
+# Search and analysis have workers of their own, so that nothing else waits for them.
+QUEUES_BY_WORKER = {"clocks": ("clocks", "events", "house"), "search": ("search",), "analysis": ("analysis",)}
+TASK_MODULES = ("accounts.tasks", "analyses.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
 # A task that has run for so many seconds is taken to be hung. A task may set its own `time_limit`.
 LONGEST_TASK = 120
 
@@ -59,6 +59,7 @@ def _configuration() -> dict[str, Any]:
         "task_time_limit": LONGEST_TASK,
         "task_default_queue": "events",
         "task_routes": {
+            "analyses.analyse": {"queue": "analysis"},
             "games.house_turn": {"queue": "house"},
             "games.run_automatic": {"queue": "house"},
             "games.search": {"queue": "search"},

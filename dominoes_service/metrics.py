@@ -12,6 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from analyses.queries import queued
 from dominoes_base.database_errors import Trouble
 from dominoes_service.celery import QUEUES_BY_WORKER
 from games import service_clock
@@ -81,6 +82,7 @@ def _games() -> Iterator[GaugeMetricFamily]:
     yield GaugeMetricFamily("dominoes_sweep_lag_seconds", "How overdue the oldest timeout is.", lag)
     owed = Game.objects.filter(duty__gt="").count()
     yield GaugeMetricFamily("dominoes_turns_owed", "Games that await a house bot or automatic moves.", owed)
+    yield GaugeMetricFamily("dominoes_analyses_queued", "Analyses that are not yet made.", queued().count())
 
 
 def _sweeps() -> Iterator[GaugeMetricFamily]:

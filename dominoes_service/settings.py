@@ -18,6 +18,8 @@ MAX_QUEUED_REQUESTS = env.number("DOMINOES_MAX_QUEUED_REQUESTS", 2000)
 MAX_PARKED_POLLS = env.number("DOMINOES_MAX_PARKED_POLLS", 20_000)
 # Only the tests turn this off, because it would cover for wake-ups that are broken.
 FIND_LOST_WAKE_UPS = True
+# Only the tests lower this. At 1 an analysis is the same as `dominoes review` gives.
+ANALYSIS_EFFORT = 1.0
 # Of a core, in each API process, for all the callers who load pages hard while games are being played.
 PAGES_SHARE = 0.15
 
@@ -46,6 +48,7 @@ INSTALLED_APPS = [
     "tournaments",
     "ladders",
     "hosting",
+    "analyses",
     "games",
     "accounts",
     "django.contrib.admin",

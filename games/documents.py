@@ -29,6 +29,12 @@ def record_without_hands(game: Game, clocks: Clocks) -> Document:
     return record_json(_summary(game, clocks), forfeit_documents(game), [])
 
 
+def whole_record(game: Game) -> Document:
+    """For a worker. A request's reply is sent a few hands at a time."""
+    hands = next(hand_documents([game], 1, hands_dealt(game)))
+    return record_without_hands(game, Clocks([game])) | {"hands": hands}
+
+
 def hands_dealt(game: Game) -> int:
     return game.state.hand_number if game.started_at else 0
 

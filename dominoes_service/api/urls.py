@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dominoes_service.api import accounts, games, keys, turns
+from dominoes_service.api import accounts, analyses, games, keys, turns
 from dominoes_service.api.schema import Schema
 
 app_name = "api"
@@ -13,6 +13,7 @@ urlpatterns = [
     path("games/export", games.Export.as_view()),
     path("games/<str:id>", games.OneGame.as_view()),
     path("games/<str:id>/record", games.Record.as_view()),
+    path("games/<str:id>/analysis", analyses.GameAnalysis.as_view()),
     path("games/<str:id>/join", games.Join.as_view()),
     path("games/<str:id>/decline", games.Decline.as_view()),
     path("games/<str:id>/resign", games.Resign.as_view()),

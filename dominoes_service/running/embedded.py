@@ -48,7 +48,7 @@ class Loop:
 def workers_in_this_process() -> Iterator[None]:
     """They need no warm shutdown: each step is one transaction, and the next sweep redoes it."""
     import_module("dominoes_kit.ratings.fitting")  # Now, so that loading SciPy holds up no move.
-    queues = ["clocks", "house", "events", "events", *["search"] * search_processes()]
+    queues = ["clocks", "house", "events", "events", "analysis", *["search"] * search_processes()]
     loops = [Loop(f"worker-{queue}", partial(_worker, queue, n)) for n, queue in enumerate(queues)]
     beat = Service(app, scheduler_cls=FallbackScheduler)
     loops.append(Loop("beat", lambda: beat.start))

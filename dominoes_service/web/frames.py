@@ -54,6 +54,15 @@ def end_of_hand(game: Game, number: int) -> Moment:
     return Moment(number, ends.get(number, 0) - ends.get(number - 1, 0))
 
 
+def moment_before(game: Game, turn: int) -> Moment:
+    """The position in which the move of that turn was made, or else the latest."""
+    hand = game.moves.filter(turn=turn).values_list("hand_number", flat=True).first()
+    if hand is None:
+        return latest_moment(game)
+    began = game.hands.filter(number=hand - 1).values_list("end_turn", flat=True).first()
+    return Moment(hand, turn - (began or 0))
+
+
 def latest_frame(game: Game, seat: int | None) -> Frame:
     return _frame(game, game.state, seat, is_replay=game.is_over)
 

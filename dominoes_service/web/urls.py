@@ -2,6 +2,7 @@ from django.urls import URLPattern, re_path
 
 from dominoes_service.web.views import (
     account,
+    analysis,
     comparisons,
     due,
     game,
@@ -40,6 +41,7 @@ urlpatterns = [
     _page("games", games.listing, "games"),
     _page(GAME, game.page, "game"),
     _page(f"{GAME}/frame", game.fragment, "frame"),
+    _page(f"{GAME}/analyse", analysis.ask, "analyse"),
     _page(f"{GAME}/(?P<action>join|leave|decline|call-off|resign)", game.act, "game-act"),
     _page("ladders", ladders.listing, "ladders"),
     _page(f"ladders/{SLUG}", ladders.page, "ladder"),

@@ -30,12 +30,14 @@ WHO_MAY = [
         GET /tournaments, GET /tournaments/{slug}, GET /tournaments/{slug}/standings,
         GET /tournaments/{slug}/standings.csv, GET /tournaments/{slug}/results,
         GET /tournaments/{slug}/results.csv, GET /tournaments/{slug}/waiting, GET /tournaments/{slug}/log,
-        GET /tournaments/{slug}/entrants, GET /tournaments/{slug}/invitations""",
+        GET /tournaments/{slug}/entrants, GET /tournaments/{slug}/invitations,
+        GET /games/{id}/analysis""",
     ),
     (
         PLAYERS,
         """GET /me, GET /turns, POST /turns, POST /games, GET /ladders/{slug}/entry,
-        POST /ladders/{slug}/entry, DELETE /ladders/{slug}/entry, POST /tournaments/{slug}/entrants""",
+        POST /ladders/{slug}/entry, DELETE /ladders/{slug}/entry, POST /tournaments/{slug}/entrants,
+        POST /games/{id}/analysis""",
     ),
     (ACCOUNTS, "GET /bots, POST /bots, GET /keys, DELETE /keys/{id}, POST /keys/{id}/rotate"),
     (

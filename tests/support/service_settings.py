@@ -1,9 +1,11 @@
 """The settings of the services that tests start: the product's, with less to compute and no luck."""
 
 import gc
+import os
 
 from django.apps import AppConfig
 
+from analyses import computing
 from dominoes_service.settings import *  # noqa: F403
 from dominoes_service.settings import DATABASES, INSTALLED_APPS, PASSWORD_HASHERS
 from tests.support.luck import fixed_luck
@@ -17,6 +19,8 @@ class FixedLuck(AppConfig):
     def ready(self):
         # Tests share a service, but each has its own accounts, ladders and tournaments.
         fixed_luck(series=lambda game: (game.creator_id, game.organiser))
+        # The other tests leave no CPU idle.
+        computing.put_behind_everything = lambda pid: None
 
 
 INSTALLED_APPS = [*INSTALLED_APPS, f"{__name__}.FixedLuck"]
@@ -27,3 +31,4 @@ if "init_command" in DATABASES["default"]["OPTIONS"]:
 
 # A test loads pages far faster than a person does.
 PAGES_SHARE = 100
+ANALYSIS_EFFORT = float(os.environ.get("DOMINOES_TEST_EFFORT", 0.02))

@@ -22,6 +22,7 @@ WHO_MAY = [
         sign-up sign-in sign-out icon due kit compare""",
     ),
     (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
+    (SIGNED_IN, "analyse"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),
 ]
 TABLE = {name: allowed for allowed, names in WHO_MAY for name in names.split()}

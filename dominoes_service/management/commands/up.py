@@ -13,7 +13,7 @@ from dominoes_service.running.preparing import prepare
 from dominoes_service.running.requirements import require_redis, sole_use_of_data_folder
 from dominoes_service.running.supervisor import supervise
 
-BACKGROUND = (("worker", "clocks"), ("worker", "search"), ("beat",))
+BACKGROUND = (("worker", "clocks"), ("worker", "search"), ("worker", "analysis"), ("beat",))
 
 
 class Command(serve.Command):

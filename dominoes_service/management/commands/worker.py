@@ -20,13 +20,18 @@ LONGEST_HAND_OVER_SECONDS = 30
 
 
 class Command(BaseCommand):
-    help = "Run a Celery worker: `search` for the searching house bots, `clocks` for everything else."
+    help = (
+        "Run a Celery worker: `search` for the searching house bots, `analysis` for finished games' "
+        "analyses, `clocks` for everything else."
+    )
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=QUEUES_BY_WORKER)
         parser.add_argument(
-            "--processes", type=sizing.process_count, help="Default: 5 for clocks, half the cores for search."
+            "--processes",
+            type=sizing.process_count,
+            help="Default: 5 for clocks, half the cores for search, 1 for analysis.",
         )
 
     def handle(self, *args: Any, kind: str, processes: int | None, **options: Any) -> None:
@@ -36,9 +41,9 @@ class Command(BaseCommand):
         warnings.filterwarnings("ignore", category=SecurityWarning)
         if kind == "search":
             os.nice(NICENESS)
-        else:
+        elif kind == "clocks":
             import_module("dominoes_kit.ratings.fitting")  # Once, to be shared, rather than in each child.
-        usual = sizing.search_processes() if kind == "search" else sizing.CLOCK_PROCESSES
+        usual = {"clocks": sizing.CLOCK_PROCESSES, "search": sizing.search_processes(), "analysis": 1}[kind]
         app.loader.import_default_modules()
         gc.freeze()  # Or a collection in a child would copy every page that it shares with its parent.
         exit_when_stuck(partial(_task_not_begun, processes or usual))

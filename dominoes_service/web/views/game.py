@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from dominoes_service.web import frames
+from dominoes_service.web.analysis_page import AnalysisPage
 from dominoes_service.web.forms.new_game import query_for_rematch
 from dominoes_service.web.game_page import GamePage
 from dominoes_service.web.sequels import sequel_of
@@ -30,6 +31,7 @@ SEAT_ACTIONS = {
     "resign": actions.resign,
 }
 _MOMENT = re.compile(r"([1-9][0-9]{0,5})\.([0-9]{1,6})")
+_TURN = re.compile(r"[0-9]{1,9}")
 
 
 @require_safe
@@ -80,6 +82,7 @@ def _context(request: HttpRequest, game: Game) -> dict[str, Any]:
         "frame": frame,
         "view": frame.view,
         "page": shown,
+        "analysis": AnalysisPage(game, frame) if frame.is_replay else None,
         "sequel": sequel_of(game, person) if person and shown.is_final else None,
     }
 
@@ -90,6 +93,8 @@ def _frame_asked_for(request: HttpRequest, game: Game, seat: int | None) -> fram
         return frames.frame_after(game, seat, _moment(query["after"]))
     if "watch" in query:
         return frames.first_frame(game, seat)
+    if game.is_over and "turn" in query:
+        return frames.replay_frame(game, seat, frames.moment_before(game, _turn(query["turn"])))
     if game.is_over and ("hand" in query or "move" in query):
         return frames.replay_frame(game, seat, _moment(f"{query.get('hand', 1)}.{query.get('move', 0)}"))
     return frames.latest_frame(game, seat)
@@ -99,3 +104,9 @@ def _moment(text: str) -> frames.Moment:
     if match := _MOMENT.fullmatch(text):
         return frames.Moment(int(match[1]), int(match[2]))
     raise BadRequest("A hand is counted from 1, and a move from 0.")
+
+
+def _turn(text: str) -> int:
+    if _TURN.fullmatch(text):
+        return int(text)
+    raise BadRequest("A turn is counted from 0.")

@@ -81,7 +81,7 @@ async function follow() {
 // Steps are queued, so that five quick presses of a key go five moves on.
 let steps = Promise.resolve();
 
-function step(findLink) {
+export function step(findLink) {
   steps = steps.then(async () => {
     const link = findLink();
     if (!link?.href) return;
