@@ -5,6 +5,7 @@ import random
 import pytest
 
 from dominoes_kit import engine
+from dominoes_kit.engine import DRAW, FLIP, view
 from dominoes_kit.engine.boards import board_after
 from dominoes_kit.engine.dealing import deal_hand
 from dominoes_kit.engine.moves import move_named
@@ -116,3 +117,29 @@ def short_games(variant, players, count):
             options["target"] = rng.randint(1, 40)
         options["max_hands"] = rng.randint(1, 3)
         yield random_game(engine.make_rules(variant, players, options), rng)
+
+
+def with_hidden_tiles_moved(state, seat, rng):
+    """Another position, differing in all that `seat` has not seen."""
+    known = {*view(state, None).table.tiles, *(made.tile for made in state.moves if made.move is FLIP)}
+    if seat is not None and not state.rules.blind:
+        known.update(state.hands[seat])
+    hidden = [tile for tile in state.rules.tiles if tile not in known]
+    swapped = dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))
+
+    def moved(tiles):
+        return tuple(swapped.get(tile, tile) for tile in tiles)
+
+    def redrawn(made):
+        is_secret = made and made.move is DRAW and made.seat != seat
+        return made._replace(tile=rng.choice(state.rules.tiles)) if is_secret else made
+
+    return state._replace(
+        seed=rng.randbytes(32),
+        held=tuple(mask_of(moved(hand)) for hand in state.hands),
+        rows=tuple(map(moved, state.rows)),
+        boneyard=moved(state.boneyard),
+        must_play=swapped.get(state.must_play, state.must_play),
+        moves=tuple(map(redrawn, state.moves)),
+        last_move=redrawn(state.last_move),
+    )

@@ -12,7 +12,7 @@ from dominoes_kit import engine
 from dominoes_kit.engine import DRAW, FLIP, PASS, legal_moves, view
 from dominoes_kit.engine.moves import MOVES
 from dominoes_kit.engine.tiles import mask_of
-from tests.engine.tables import TABLES, short_games
+from tests.engine.tables import TABLES, short_games, with_hidden_tiles_moved
 
 
 @cache
@@ -49,32 +49,6 @@ def outcome(state, move):
     except engine.IllegalMove as refused:
         return str(refused)
     return None
-
-
-def with_hidden_tiles_moved(state, seat, rng):
-    """Another position, differing in all that `seat` has not seen."""
-    known = {*view(state, None).table.tiles, *(made.tile for made in state.moves if made.move is FLIP)}
-    if seat is not None and not state.rules.blind:
-        known.update(state.hands[seat])
-    hidden = [tile for tile in state.rules.tiles if tile not in known]
-    swapped = dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))
-
-    def moved(tiles):
-        return tuple(swapped.get(tile, tile) for tile in tiles)
-
-    def redrawn(made):
-        is_secret = made and made.move is DRAW and made.seat != seat
-        return made._replace(tile=rng.choice(state.rules.tiles)) if is_secret else made
-
-    return state._replace(
-        seed=rng.randbytes(32),
-        held=tuple(mask_of(moved(hand)) for hand in state.hands),
-        rows=tuple(map(moved, state.rows)),
-        boneyard=moved(state.boneyard),
-        must_play=swapped.get(state.must_play, state.must_play),
-        moves=tuple(map(redrawn, state.moves)),
-        last_move=redrawn(state.last_move),
-    )
 
 
 def test_the_whole_set_is_always_there(states):

@@ -40,6 +40,7 @@ class Line:
     """Two ends, matched number to number. The other layouts say how they differ from it."""
 
     first_ends = ENDS[:2]
+    most_ends = 2
     double_weight = 2
 
     def open(self, tile: Tile) -> Ends:
@@ -88,6 +89,8 @@ class Matador(Line):
 class Spinner(Line):
     """While there are two ends, `awaited` holds the sides of the spinner that are still bare."""
 
+    most_ends = 4
+
     def open(self, tile: Tile) -> Ends:
         return super().open(tile)._replace(awaited=self.first_ends if tile.is_double else ())
 
@@ -110,6 +113,7 @@ class Spinner(Line):
 
 class Cross(Line):
     first_ends = ENDS
+    most_ends = 4
 
     def open(self, tile: Tile) -> Ends:
         return Ends(Stage.CROSSING, (tile.high,) * 4, (1,) * 4, ENDS)

@@ -26,6 +26,9 @@ class Table(NamedTuple):
     arms: Mapping[End, tuple[Move, ...]]
     """The plays on each end, from the middle outward."""
 
+    def __hash__(self) -> int:
+        return hash((self.opening, frozenset(self.arms.items())))
+
     @property
     def tiles(self) -> tuple[Tile, ...]:
         """All of them, heaviest first."""
