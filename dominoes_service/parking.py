@@ -37,6 +37,7 @@ class RequestState:
     key_holders: Mapping[str, Player] | None = None
     player: Player | None = None
     account_id: int | None = None
+    is_body_held_back: bool = False  # The view is only to say whether a large one may be read.
     memo: Any = None  # What the view keeps from its first run.
     topics: Collection[str] = ()
     seeker: int | None = None

@@ -38,7 +38,10 @@ class Shares:
             friendly = []
         else:
             self._overtakings = 0
-        return min(friendly or organised, key=lambda party: self._used.get(party, 0))
+        return self.least_served(friendly or organised)
+
+    def least_served(self, parties: Collection[Party]) -> Party:
+        return min(parties, key=lambda party: self._used.get(party, 0))
 
     def charge(self, party: Party, seconds: float, now: float) -> None:
         if now - self._aged_at >= 1:

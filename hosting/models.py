@@ -57,6 +57,10 @@ class Program(models.Model):
     def __str__(self) -> str:
         return f"{self.bot} {self.version}"
 
+    @property
+    def file_name(self) -> str:
+        return "bot.py" if self.kind == self.Kind.PYTHON else f"bot.{self.kind}"
+
 
 class LogEntry(models.Model):
     """What a program printed in one decision, and its fault. Secret until the game is over."""

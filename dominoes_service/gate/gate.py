@@ -6,6 +6,7 @@ import random
 import re
 import time
 from collections.abc import Awaitable, Callable
+from http import HTTPStatus
 
 from django.conf import settings
 
@@ -15,19 +16,21 @@ from dominoes_service.gate import http, probes
 from dominoes_service.gate.heartbeat import Heartbeat
 from dominoes_service.gate.http import Django, Exchange, Gone, Receive, Reply, Scope, Send
 from dominoes_service.gate.pages import PagePool
-from dominoes_service.gate.queues import Caller, Callers
+from dominoes_service.gate.queues import Caller, Callers, FairQueue
 from dominoes_service.gate.rounds import Rounds
 from dominoes_service.gate.wake_ups import WakeSubscriber
 from dominoes_service.middleware import API_ROOT, refusal_for
 from dominoes_service.parking import ParkedPolls, RequestState
 from games import service_clock
 from games.timekeeping import SHORTEST_STALL, Loss
+from hosting.actions.uploads import LARGEST_PROGRAM
 from ladders.actions import mark_seeking
 
 logger = logging.getLogger("dominoes_service.requests")
 
 API_BODY_LIMIT = 64 * 1024
 PAGE_BODY_LIMIT = 1024 * 1024
+UPLOADS_FOR_AN_ACCOUNT = 2
 # Connections pile up on one process. One with a queue closes a few, and an idler one accepts them anew.
 SHARE_CLOSED = 0.02
 LONE_MOVE_BYTES = 300
@@ -39,6 +42,7 @@ _ONE_GAME = re.compile(r"/api/v1/games/[^/]{10}/?")
 class Gate:
     def __init__(self) -> None:
         self._django, self._callers = Django(), Callers()
+        self._uploads = FairQueue(UPLOADS_FOR_AN_ACCOUNT, UPLOADS_FOR_AN_ACCOUNT)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -90,6 +94,8 @@ class Gate:
             return probes.refuse(probes.NOT_WRITING) if self._heartbeat.is_stuck else probes.OK
         if not exchange.scope["query_string"].isascii():
             raise Refusal("invalid", "Percent-encode the query.")
+        if exchange.is_upload:
+            return await self._upload(exchange)
         await exchange.read_body(API_BODY_LIMIT if path.startswith(API_ROOT) else PAGE_BODY_LIMIT)
         caller = self._callers.of(exchange)
         if probe := probes.ROUTES.get(path):
@@ -97,8 +103,22 @@ class Gate:
             return await self._pages.run((path, caller), probe, exchange, self._heartbeat)
         if exchange.is_play:
             return await self._play(exchange, caller)
+        return await self._page(exchange, caller)
+
+    async def _page(self, exchange: Exchange, caller: Caller) -> Reply:
         self._pages.queue.refuse_if_full(caller.account)
         return await self._until_answered(exchange, caller, self._run_page)
+
+    async def _upload(self, exchange: Exchange) -> Reply:
+        """A program may be large. So its view runs first with no body, and refuses whoever may not send one."""
+        exchange.state.is_body_held_back = True
+        reply = await self._page(exchange, self._callers.of(exchange))
+        if reply.status != HTTPStatus.CONTINUE:
+            return reply
+        exchange.state.is_body_held_back, caller = False, self._callers.of(exchange)
+        async with self._uploads.turn_of(caller.account):
+            await exchange.read_body(LARGEST_PROGRAM, http.UPLOAD_SECONDS)
+            return await self._page(exchange, caller)
 
     async def _play(self, exchange: Exchange, caller: Caller) -> Reply:
         try:

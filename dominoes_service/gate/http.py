@@ -25,8 +25,10 @@ Receive = Callable[[], Awaitable[Scope]]
 Send = Callable[[Scope], Awaitable[None]]
 
 BODY_SECONDS = 30
+UPLOAD_SECONDS = 180
 
 _PLAY = re.compile(r"/api/v1/(turns|games/[^/]+/moves)/?")
+_PROGRAM = re.compile(r"/api/v1/bots/[^/]+/program/?")
 _REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
 _UNUSED_PARAMETER = re.compile(r";(?! *boundary=)[^;]*", re.IGNORECASE)
 
@@ -66,13 +68,17 @@ class Exchange:
     def header(self, name: bytes) -> str:
         return self._given.get(name, b"").decode("latin1")
 
-    async def read_body(self, limit: int) -> None:
+    @property
+    def is_upload(self) -> bool:
+        return self.scope["method"] == "PUT" and bool(_PROGRAM.fullmatch(self.scope["path"]))
+
+    async def read_body(self, limit: int, seconds: float = BODY_SECONDS) -> None:
         length = self.header(b"content-length")
         if length.isdecimal() and int(length) > limit:
             raise _too_large(limit)
         body, message = bytearray(), cast(Scope, {"more_body": True})
         try:
-            async with asyncio.timeout(BODY_SECONDS):
+            async with asyncio.timeout(seconds):
                 while message.get("more_body"):
                     message = await self.receive()
                     if message["type"] == "http.disconnect":
@@ -81,7 +87,7 @@ class Exchange:
                     if len(body) > limit:
                         raise _too_large(limit)
         except TimeoutError:
-            raise Refusal("invalid", f"The body did not arrive within {BODY_SECONDS} s.") from None
+            raise Refusal("invalid", f"The body did not arrive within {seconds} s.") from None
         self.body, self.state.arrived_at = bytes(body), service_clock.now()
 
     async def wait(self) -> None:
@@ -153,4 +159,5 @@ async def send_head(send: Send, reply: Reply, request_id: str) -> None:
 
 
 def _too_large(limit: int) -> Refusal:
-    return Refusal("too_large", f"A body may have at most {limit // 1024} KB here. Send less at a time.")
+    size = f"{limit >> 20} MB" if limit > 1 << 20 else f"{limit >> 10} KB"
+    return Refusal("too_large", f"A body may have at most {size} here. Send less at a time.")

@@ -47,6 +47,7 @@ class GameTransaction:
         self.games = {game.public_id: game for game in games}
         self.now, self._clock_now = timezone.now(), service_clock.now()
         self.moves: dict[tuple[int, int], Move] = {}
+        self.duty_in_hand = ""  # A worker that goes on through this queue need not prompt itself.
         self._status_before = {game.pk: game.status for game in games}
         self._changed: dict[int, Game] = {}
         self._seats: dict[int, Seat] = {}
@@ -155,7 +156,7 @@ class GameTransaction:
         )
         if games:
             transaction.on_commit(self._give_back_slow_commit, robust=True)
-            transaction.on_commit(lambda: _announce(games), robust=True)
+            transaction.on_commit(lambda: _announce(games, self.duty_in_hand), robust=True)
 
     def _give_back_slow_commit(self) -> None:
         """The clocks that this started have been running on turns that nobody could see."""
@@ -189,7 +190,7 @@ def locked_games(*public_ids: str, wait: bool = True) -> Iterator[GameTransactio
         txn.write()
 
 
-def _announce(games: list[Game]) -> None:
+def _announce(games: list[Game], duty_in_hand: str) -> None:
     topics = {notify.game_topic(game.public_id) for game in games}
     topics.update(
         notify.player_topic(seat.player_id)
@@ -198,8 +199,8 @@ def _announce(games: list[Game]) -> None:
         if seat.player_id and (seat.news or (seat.number == game.to_move and not game.duty))
     )
     notify.wake(topics)
-    # The sweep finds the games that nobody is waiting for, and a leased one has its worker.
-    owed = [game for game in games if game.duty and game.is_attended and not game.leased_until]
+    # The sweep finds the games that nobody is waiting for.
+    owed = [game for game in games if game.duty not in ("", duty_in_hand) and game.is_attended]
     for task in {TASK_BY_DUTY[game.duty] for game in owed}:
         notify.prompt(task)
     for game in games:

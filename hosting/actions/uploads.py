@@ -41,7 +41,7 @@ def upload(bot: Player, content: bytes, kind: str, version: str = "") -> Program
         latest = latest_upload(bot)
         if latest and _is_repeat(latest, sha256, kind, version):
             return latest
-        version = version or _next_number(bot)
+        version = version or _version_for(bot, sha256)
         if why := why_version_is_taken(bot, version, sha256):
             raise Refusal("wrong_state", why)
         limits.UPLOADS.spend(bot.pk)
@@ -75,7 +75,10 @@ def _is_repeat(latest: Program, sha256: str, kind: str, version: str) -> bool:
     return is_same and latest.status != Program.Status.FAILED
 
 
-def _next_number(bot: Player) -> str:
+def _version_for(bot: Player, sha256: str) -> str:
+    """The next number, unless these are the bytes that play already."""
+    if bot.programs.filter(pk=bot.program_id or 0, sha256=sha256).exists():
+        return bot.version
     kept = bot.programs.exclude(status=Program.Status.FAILED).values_list("version", flat=True)
     numbers = [int(used) for used in (bot.version, *kept) if used.isdecimal() and len(used) < 10]
     number = max(numbers, default=0) + 1
