@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from django.contrib.auth import authenticate
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -29,17 +30,49 @@ REVOKING_CHOICES = [
 
 
 def sign_up(username: str, password: str, address: str) -> User:
+    user = draft_account(username, password)
+    limits.SIGN_UPS.spend(limits.network_of(address))
+    user.set_password(password)
+    save_account(user)
+    return user
+
+
+def draft_account(username: str, password: str) -> User:
+    """Checked, but not saved, and with no password yet: hashing one is costly, so the limits come first."""
     user = User(username=username.strip())
     _validate(
         username=lambda: validate_name(user.username), password=lambda: validate_password(password, user)
     )
     if find_player(user.username):
         raise _name_taken(user.username)
-    limits.SIGN_UPS.spend(limits.network_of(address))
-    user.set_password(password)
+    return user
+
+
+def save_account(user: User) -> None:
     with _claiming(user.username):
         user.save()
-    return user
+
+
+def create_passwordless_accounts(usernames: Iterable[str]) -> list[User]:
+    """For names that the caller has found valid and free."""
+    try:
+        with transaction.atomic():
+            users = User.objects.bulk_create(
+                User(username=name, password=make_password(None)) for name in usernames
+            )
+            Player.objects.bulk_create(
+                Player(
+                    name=user.username, name_key=name_key(user.username), kind=Player.Kind.PERSON, owner=user
+                )
+                for user in users
+            )
+    except IntegrityError:
+        raise Refusal("name_taken", "One of these names has just been taken. Try again.") from None
+    return users
+
+
+def validate_new_password(user: User, password: str) -> None:
+    _validate(password=lambda: validate_password(password, user))
 
 
 def add_person(instance: User, created: bool, raw: bool, **_: Any) -> None:

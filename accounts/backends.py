@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from accounts import limits
+from accounts.groups.queries import is_in_any_group
 from accounts.models import Player, User
 from accounts.names import name_key
 
@@ -33,6 +34,10 @@ class LimitedBackend(ModelBackend):
         if user:
             for rate, subject in guesses.items():
                 rate.refund(subject)
+            if is_in_any_group(user.pk):
+                # A class shares one address. Checking a password is costly, so the account bears it instead.
+                limits.PASSWORDS_FROM_ADDRESS.refund(network)
+                limits.PASSWORDS_OF_MEMBER.spend(user.pk)
         return user
 
 

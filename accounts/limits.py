@@ -22,9 +22,9 @@ class Rate:
     minutes: int
     of: str
 
-    def spend(self, subject: object) -> None:
+    def spend(self, subject: object, amount: int = 1) -> None:
         if settings.RATE_LIMITS:
-            usage = self._add(subject, 1)
+            usage = self._add(subject, amount)
             if usage.used > self.amount:
                 raise self._refusal(usage.resets_at)
 
@@ -97,6 +97,10 @@ class Quota:
 
 SIGN_UPS = Rate("sign_ups", 10, 60, "new accounts from one address")
 PASSWORDS_FROM_ADDRESS = Rate("passwords_from_address", 60, 10, "password attempts from one address")
+PASSWORDS_OF_MEMBER = Rate("passwords_of_member", 60, 10, "right passwords for a group's member")
+WRONG_CODES = Rate("wrong_codes", 50, 10, "wrong join codes from one address or account")
+# The amount is on top of the group's `max_members`.
+NEW_ACCOUNTS_FOR_GROUP = Rate("new_accounts_for_group", 100, 24 * 60, "new accounts for this group")
 WRONG_PASSWORDS = Rate("wrong_passwords", 10, 15, "wrong passwords for one account from one address")
 WRONG_PASSWORDS_ANYWHERE = Rate("wrong_passwords_anywhere", 100, 60, "wrong passwords for one account")
 NEW_BOTS = Rate("new_bots", 50, 24 * 60, "new bots for an account")

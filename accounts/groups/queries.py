@@ -1,10 +1,14 @@
 """Who is in a group, and who organises it."""
 
 import re
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 
-from accounts.models import MAX_GROUP_SLUG_LENGTH, Group, Membership, Player
+from accounts.limits import network_of
+from accounts.models import MAX_GROUP_SLUG_LENGTH, Group, Membership, Player, User
+from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
 
 SLUG_PATTERN = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{MAX_GROUP_SLUG_LENGTH - 1}}}")
@@ -49,3 +53,71 @@ def groups_of(user_id: int) -> QuerySet[Group]:
 def members_of(group: Group) -> QuerySet[Membership]:
     """Without those who are only invited."""
     return group.memberships.filter(joined_at__isnull=False)
+
+
+def invitations_to(group: Group) -> QuerySet[Membership]:
+    return group.memberships.filter(joined_at=None)
+
+
+def inviting_groups(user_id: int) -> QuerySet[Group]:
+    invitations = Membership.objects.filter(user=user_id, joined_at=None)
+    return Group.objects.filter(pk__in=invitations.values("group")).order_by("slug")
+
+
+def by_username(memberships: QuerySet[Membership]) -> QuerySet[Membership]:
+    return memberships.select_related("user").annotate(key=Lower("user__username")).order_by("key")
+
+
+def find_membership(group: Group, username: str) -> Membership | None:
+    """Or an invitation."""
+    player = find_player(username)
+    if player is None or player.kind != Player.Kind.PERSON:
+        return None
+    return group.memberships.select_related("user").filter(user=player.owner_id).first()
+
+
+class Roles(NamedTuple):
+    is_organiser: bool = False
+    is_member: bool = False
+    is_invited: bool = False
+
+
+def roles_in(group: Group, caller: Player | None) -> Roles:
+    """Roles are an account's, so a bot has none."""
+    if caller is None or caller.kind != Player.Kind.PERSON or caller.banned:
+        return Roles()
+    place = group.memberships.filter(user=caller.owner_id).first()
+    is_member = bool(place and place.joined_at)
+    return Roles(organises(caller, group.pk), is_member, place is not None and not is_member)
+
+
+def organised_group(caller: Player, slug: str) -> Group:
+    """The one way to a group for whoever is to see its code or its personal details, or to change it."""
+    group = get_group(slug)
+    require_organiser(caller, group)
+    return group
+
+
+def require_organiser(caller: Player, group: Group) -> None:
+    if caller.banned or not organises(caller, group.pk):
+        raise Refusal("forbidden", "Only the group's organisers may do this.")
+
+
+def roles_of_insider(group: Group, caller: Player) -> Roles:
+    roles = roles_in(group, caller)
+    if not (roles.is_member or roles.is_organiser):
+        raise Refusal("forbidden", "Only the group's members and organisers may see this.")
+    return roles
+
+
+def is_in_any_group(user_id: int | None) -> bool:
+    return user_id is not None and groups_of(user_id).exists()
+
+
+def limit_subject(address: str, user_id: int | None) -> str:
+    """What a limit by address counts against. A class shares one address, so each of it counts alone."""
+    return f"account {user_id}" if is_in_any_group(user_id) else network_of(address)
+
+
+def organisers_of(group: Group) -> QuerySet[User]:
+    return group.organisers.order_by(Lower("username"))

@@ -12,6 +12,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts import actions
+from accounts.groups.details import Details
+from accounts.groups.joining import sign_up_and_join
 from accounts.models import MAX_CAPACITY, MAX_VERSION_LENGTH, Player
 from accounts.queries import bots_of, get_player
 from dominoes_base.refusals import Refusal
@@ -19,10 +21,23 @@ from dominoes_service.api.auth import IsAccount, IsPlayer, Reading, account, cal
 from dominoes_service.api.validation import Serializer, StrictSerializer, read_body, read_query
 from games.actions import delete_bot
 
+_FOR_ORGANISERS = "Kept only on joining a group, and shown only to its organisers."
+
 
 class Credentials(Serializer):
     username = serializers.CharField(max_length=100)
     password = serializers.CharField(max_length=1000, trim_whitespace=False)
+
+
+class PersonalDetails(Serializer):
+    real_name = serializers.CharField(required=False, allow_blank=True, help_text=_FOR_ORGANISERS)
+    student_id = serializers.CharField(required=False, allow_blank=True, help_text=_FOR_ORGANISERS)
+
+
+class SignUp(Credentials, PersonalDetails):
+    join_code = serializers.CharField(
+        required=False, allow_blank=True, allow_null=True, help_text="A group's, to join it as well."
+    )
 
 
 class NewAccount(Serializer):
@@ -77,9 +92,14 @@ def managed_bot(request: Request, name: str) -> Player:
 class Accounts(APIView):
     permission_classes = [AllowAny]
 
-    @extend_schema(summary="Sign up", request=Credentials, responses={201: NewAccount})
+    @extend_schema(summary="Sign up", request=SignUp, responses={201: NewAccount})
     def post(self, request: Request) -> Response:
-        user = actions.sign_up(**read_body(Credentials, request), address=request.META.get("REMOTE_ADDR", ""))
+        body, address = read_body(SignUp, request), request.META.get("REMOTE_ADDR", "")
+        username, password = body.pop("username"), body.pop("password")
+        if code := body.pop("join_code", None):
+            user = sign_up_and_join(username, password, code, Details.typed(**body), address).user
+        else:
+            user = actions.sign_up(username, password, address)
         return Response({"username": user.username, "key": actions.issue_key(user.person)}, status=201)
 
 

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts import limits
+from accounts.groups.queries import limit_subject
 from accounts.queries import get_player
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
@@ -177,7 +178,8 @@ class Export(APIView):
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         games = list_games(status=Game.Status.FINISHED, **read_query(ExportFilter, request))
-        limits.EXPORTS.spend(limits.network_of(request.META.get("REMOTE_ADDR", "")))
+        account_id = state_of(request.META).account_id
+        limits.EXPORTS.spend(limit_subject(request.META.get("REMOTE_ADDR", ""), account_id))
         return StreamingHttpResponse(record_lines(games), content_type=NDJSON)
 
 

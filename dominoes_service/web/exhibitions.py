@@ -1,6 +1,7 @@
 """Games between house bots, which a visitor starts in order to watch. The API has no such call."""
 
 from accounts import limits
+from accounts.groups.queries import limit_subject
 from accounts.queries import get_player
 from dominoes_kit import engine
 from games.actions import arrange_game
@@ -10,14 +11,14 @@ from games.queries import list_games
 EXHIBITIONS = limits.Rate("exhibitions", 20, 60, "games of house bots to watch from one address")
 
 
-def start_exhibition(variant: engine.Variant, address: str) -> Game:
+def start_exhibition(variant: engine.Variant, address: str, user_id: int | None) -> Game:
     """A game between house bots. Visitors share one that is under way, so a crowd costs no more than one."""
     under_way = list_games(status=Game.Status.PLAYING, variant=variant.name, organiser="").filter(
         creator=None
     )
     if game := under_way.first():
         return game
-    EXHIBITIONS.spend(limits.network_of(address))
+    EXHIBITIONS.spend(limit_subject(address, user_id))
     rules = engine.make_rules(variant.name, variant.players[0])
     rivals = [get_player("house-expert"), get_player("house-greedy")]
     players = [rivals[seat % 2] for seat in range(rules.players)]

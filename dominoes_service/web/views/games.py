@@ -62,7 +62,9 @@ def new_game(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def exhibition(request: HttpRequest, name: str) -> HttpResponse:
-    return _from_the_start(start_exhibition(variant_or_404(name), request.META["REMOTE_ADDR"]))
+    return _from_the_start(
+        start_exhibition(variant_or_404(name), request.META["REMOTE_ADDR"], request.user.pk)
+    )
 
 
 def own_games(request: HttpRequest) -> list[Game]:

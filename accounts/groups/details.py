@@ -1,0 +1,29 @@
+"""A member's real name and student id. No message quotes either, since messages are stored and passed on."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from accounts.models import MAX_REAL_NAME_LENGTH, MAX_STUDENT_ID_LENGTH
+from dominoes_base.text import is_showable
+
+_LONGEST = {"real_name": MAX_REAL_NAME_LENGTH, "student_id": MAX_STUDENT_ID_LENGTH}
+
+
+@dataclass(frozen=True, repr=False)
+class Details:
+    real_name: str = ""
+    student_id: str = ""
+
+    @classmethod
+    def typed(cls, real_name: str = "", student_id: str = "") -> "Details":
+        return cls(
+            *(unicodedata.normalize("NFC", " ".join(text.split())) for text in (real_name, student_id))
+        )
+
+    @property
+    def errors(self) -> dict[str, list[str]]:
+        return {
+            field: [f"A {field.replace('_', ' ')} may have at most {longest} characters, all printable."]
+            for field, longest in _LONGEST.items()
+            if len(getattr(self, field)) > longest or not is_showable(getattr(self, field))
+        }

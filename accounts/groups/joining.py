@@ -1,0 +1,120 @@
+"""Joining a group with its code or an invitation, and leaving it."""
+
+from dataclasses import replace
+
+from django.utils import timezone
+
+from accounts import limits
+from accounts.actions import draft_account, refuse_banned, save_account
+from accounts.groups.codes import read_code
+from accounts.groups.details import Details
+from accounts.groups.locking import announce_if_gone, locked
+from accounts.groups.queries import find_membership, get_group, require_organiser
+from accounts.models import Group, Membership, Player, User
+from accounts.names import name_key
+from dominoes_base.refusals import Refusal
+
+
+def sign_up_and_join(
+    username: str, password: str, join_code: str, details: Details, address: str
+) -> Membership:
+    """Both or neither. The group's size bounds this, in place of the limit on sign-ups from an address."""
+    found = _group_with(join_code, guesser=limits.network_of(address))
+    _validate(details)
+    user = draft_account(username, password)
+    require_room(found, 1)  # Before the costly hash, and again under the lock.
+    user.set_password(password)
+    with locked(found) as group:
+        _require_same_code(group, found)
+        count_new_accounts(group, 1)
+        save_account(user)
+        return _admit(group, user, details)[0]
+
+
+def join(user: User, join_code: str, details: Details, slug: str | None = None) -> tuple[Membership, bool]:
+    """The membership, and whether it is new. With a slug, only that group's code will do."""
+    refuse_banned(user.person)
+    wanted = None if slug is None else get_group(slug)
+    found = _group_with(join_code, guesser=f"account {user.pk}", wanted=wanted)
+    _validate(details)
+    with locked(found) as group:
+        _require_same_code(group, found)
+        return _admit(group, user, details)
+
+
+def accept_invitation(user: User, slug: str, details: Details) -> tuple[Membership, bool]:
+    refuse_banned(user.person)
+    _validate(details)
+    with locked(get_group(slug)) as group:
+        if not group.memberships.filter(user=user).exists():
+            raise Refusal.invalid({"join_code": ["You have no invitation, so give the group's code."]})
+        return _admit(group, user, details)
+
+
+def remove_member(by: Player, slug: str, username: str) -> None:
+    """Oneself, or for an organiser anyone, invited or joined. The details and any password link go too."""
+    with locked(get_group(slug)) as group:
+        if name_key(username) != by.name_key:
+            require_organiser(by, group)
+        if (membership := find_membership(group, username)) is None:
+            raise Refusal("not_found", "Nobody of that name is in this group, or invited to it.")
+        membership.delete()
+        announce_if_gone(group, membership.user)
+
+
+def require_room(group: Group, wanted: int) -> None:
+    """An invitation holds a place, so that whoever has one can always come in."""
+    free = group.max_members - group.memberships.count()
+    if wanted > free:
+        state = "is full" if wanted == 1 else f"has room for {free} more, not {wanted}"
+        raise Refusal(
+            "at_capacity",
+            f"The group {state}. An organiser can raise its limit of {group.max_members} members.",
+            limit="max_members",
+        )
+
+
+def count_new_accounts(group: Group, number: int) -> None:
+    """Leaving frees a place, so the group's size alone would not bound the accounts made through it."""
+    spare = limits.NEW_ACCOUNTS_FOR_GROUP
+    replace(spare, amount=spare.amount + group.max_members).spend(group.pk, number)
+
+
+def _group_with(join_code: str, guesser: str, wanted: Group | None = None) -> Group:
+    # Counted before the look-up, so that guesses sent in parallel cannot outrun the limit.
+    limits.WRONG_CODES.spend(guesser)
+    group = Group.objects.filter(join_code=read_code(join_code)).exclude(join_code="").first()
+    if group is None or wanted not in (None, group):
+        raise _wrong_code()
+    limits.WRONG_CODES.refund(guesser)
+    return group
+
+
+def _require_same_code(group: Group, as_found: Group) -> None:
+    if group.join_code != as_found.join_code:
+        raise _wrong_code()
+
+
+def _wrong_code() -> Refusal:
+    advice = "That code is wrong, or has been replaced or switched off. Check it with the organiser."
+    return Refusal.invalid({"join_code": [advice]})
+
+
+def _validate(details: Details) -> None:
+    if details.errors:
+        raise Refusal.invalid(details.errors)
+
+
+def _admit(group: Group, user: User, details: Details) -> tuple[Membership, bool]:
+    membership = group.memberships.filter(user=user).first()
+    if membership is None:
+        require_room(group, 1)
+        membership = Membership(group=group, user=user)
+    elif membership.joined_at:
+        return membership, False
+    membership.joined_at = timezone.now()
+    # What the organiser's roster says stands.
+    membership.real_name = membership.real_name or details.real_name
+    membership.student_id = membership.student_id or details.student_id
+    membership.save()
+    return membership, True

@@ -1,0 +1,125 @@
+"""Making a group, and what its organisers may change."""
+
+from collections.abc import Callable, Sequence
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from accounts.actions import refuse_banned
+from accounts.groups.codes import new_code
+from accounts.groups.locking import announce_if_gone, locked_by_organiser, refuse_erased
+from accounts.groups.queries import SLUG_PATTERN, invitations_to, is_organiser
+from accounts.models import (
+    DEFAULT_MAX_MEMBERS,
+    MAX_GROUP_NAME_LENGTH,
+    MAX_GROUP_SLUG_LENGTH,
+    MAX_MEMBERS,
+    Group,
+    Player,
+    User,
+)
+from accounts.queries import find_player
+from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
+
+
+def create_group(maker: User, slug: str, name: str = "", max_members: int = DEFAULT_MAX_MEMBERS) -> Group:
+    """For a director. Who is one is known only above this app, so the caller checks it."""
+    refuse_banned(maker.person)
+    slug = slug.strip().lower()
+    if not SLUG_PATTERN.fullmatch(slug):
+        advice = f"Use up to {MAX_GROUP_SLUG_LENGTH} ASCII letters, digits, '-' and '_', with no sign first."
+        raise Refusal.invalid({"slug": [advice]})
+    group = Group(slug=slug, join_code=new_code())
+    _configure(group, name, max_members, taken=0)
+    try:
+        with transaction.atomic():
+            group.save()
+            group.organisers.add(maker)
+    except IntegrityError:
+        raise Refusal("name_taken", f"A group has the slug {slug}. Choose another.") from None
+    return group
+
+
+def edit_group(by: Player, slug: str, name: str | None = None, max_members: int | None = None) -> Group:
+    with locked_by_organiser(slug, by) as group:
+        _configure(
+            group,
+            group.name if name is None else name,
+            group.max_members if max_members is None else max_members,
+            taken=group.memberships.count(),
+        )
+        group.save()
+        return group
+
+
+def replace_code(by: Player, slug: str) -> Group:
+    """This also switches joining on again."""
+    with locked_by_organiser(slug, by) as group:
+        refuse_erased(group)
+        group.join_code = new_code()
+        group.save()
+        return group
+
+
+def switch_off_code(by: Player, slug: str) -> None:
+    with locked_by_organiser(slug, by) as group:
+        group.join_code = ""
+        group.save()
+
+
+def add_organiser(by: Player, slug: str, username: str) -> Group:
+    with locked_by_organiser(slug, by) as group:
+        user = _account_named(username)
+        if user is None or not user.is_active or user.person.banned:
+            raise Refusal.invalid({"username": ["No account in good standing has that name."]})
+        if not user.has_usable_password():
+            # Whoever holds its password link would become an organiser.
+            raise Refusal.invalid({"username": [f"{user.username} has to set a password first."]})
+        group.organisers.add(user)
+        return group
+
+
+def remove_organiser(by: Player, slug: str, username: str) -> None:
+    """One that is also a member stays a member."""
+    with locked_by_organiser(slug, by) as group:
+        user = _account_named(username)
+        if user is None or not is_organiser(group.pk, user.pk):
+            raise Refusal("not_found", "No organiser of this group has that name.")
+        if group.organisers.count() == 1:
+            raise Refusal("wrong_state", "A group needs an organiser. Add another one first.")
+        group.organisers.remove(user)
+        announce_if_gone(group, user)
+
+
+def erase_group(by: Player, slug: str, unfinished_events: Callable[[Group], Sequence[object]]) -> Group:
+    """Real names, student ids, invitations, links and the code go. Accounts, games and standings stay."""
+    with locked_by_organiser(slug, by) as group:
+        if unfinished := unfinished_events(group):
+            names = ", ".join(map(str, unfinished))
+            raise Refusal("wrong_state", f"The group is not finished. Close, finish or cancel: {names}.")
+        invitations_to(group).delete()
+        group.memberships.update(
+            real_name="", student_id="", imported_password="", link_digest="", link_expires_at=None
+        )
+        group.join_code, group.erased_at = "", group.erased_at or timezone.now()
+        group.save()
+        return group
+
+
+def _account_named(username: str) -> User | None:
+    player = find_player(username)
+    return player.owner if player and player.kind == Player.Kind.PERSON else None
+
+
+def _configure(group: Group, name: str, max_members: int, taken: int) -> None:
+    group.name, group.max_members = " ".join(name.split()) or group.slug, max_members
+    errors = {}
+    if len(group.name) > MAX_GROUP_NAME_LENGTH or not is_showable(group.name):
+        errors["name"] = [f"Use at most {MAX_GROUP_NAME_LENGTH} printable characters."]
+    if max_members not in range(1, MAX_MEMBERS + 1):
+        errors["max_members"] = [f"Give a whole number from 1 to {MAX_MEMBERS}."]
+    elif max_members < taken:
+        errors["max_members"] = [f"Members and invitations take {taken} places. Remove some first."]
+    if errors:
+        raise Refusal.invalid(errors)
