@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import MAX_VERSION_LENGTH, Player
+from accounts.models import MAX_VERSION_LENGTH, Player, User
 from games.models import Seat
 
 
@@ -78,3 +78,22 @@ class LogEntry(models.Model):
 
     def __str__(self) -> str:
         return f"Turn {self.turn}"
+
+
+class Trial(models.Model):
+    """A few games of the editor's text against a house bot. An account has one, which its next replaces."""
+
+    owner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    source = models.BinaryField(help_text="Emptied when the trial is over.")
+    variant = models.CharField(max_length=30)
+    opponent = models.CharField(max_length=30)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    games = models.PositiveSmallIntegerField(default=0, help_text="Those that were played to their end.")
+    wins = models.PositiveSmallIntegerField(default=0)
+    ties = models.PositiveSmallIntegerField(default=0)
+    printed = models.TextField(blank=True, default="")
+    failure = models.TextField(blank=True, default="")
+    finished_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Trial of {self.owner}"

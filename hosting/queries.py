@@ -1,11 +1,19 @@
 """Programs and logs. Whoever calls these has checked that the reader owns the bot."""
 
+from collections.abc import Collection
+from datetime import datetime
+
 from django.db.models import Max, QuerySet
 
-from accounts.models import Player
+from accounts.models import Player, User
 from dominoes_base.refusals import Refusal
 from games.models import Game, Seat
-from hosting.models import LogEntry, Program, ProgramFile
+from hosting.models import LogEntry, Program, ProgramFile, Trial
+
+
+def may_read_programs(user: User, bot: Player) -> bool:
+    """And their logs."""
+    return user.pk == bot.owner_id or (user.is_staff and user.has_perm("hosting.view_program"))
 
 
 def latest_upload(bot: Player) -> Program | None:
@@ -39,3 +47,32 @@ def logs_of(game: Game, bot: Player) -> QuerySet[LogEntry]:
 
 def waiting_checks() -> QuerySet[Program]:
     return Program.objects.filter(status=Program.Status.CHECKING).order_by("pk")
+
+
+def waiting_trials() -> QuerySet[Trial]:
+    return Trial.objects.filter(finished_at=None).order_by("pk")
+
+
+def failed_uploads(owner_ids: Collection[int]) -> dict[int, list[str]]:
+    """By account, the names of its bots whose latest upload failed its check."""
+    uploads = Program.objects.filter(bot__owner__in=owner_ids, bot__retired=False, withdrawn_at=None)
+    latest = uploads.values("bot").annotate(last=Max("pk")).values("last")
+    failed = Program.objects.filter(pk__in=latest, status=Program.Status.FAILED).order_by("bot__name_key")
+    names: dict[int, list[str]] = {}
+    for owner, name in failed.values_list("bot__owner", "bot__name"):
+        names.setdefault(owner, []).append(name)
+    return names
+
+
+def programs_at(bot_ids: Collection[int], moment: datetime) -> dict[int, Program]:
+    """By bot, the program that it had at that moment. A bot that played over HTTP is left out.
+
+    An upload counts from when it arrived, so that nobody pays for a check that was slow. While that check is
+    not over, the program here is `checking`, and may yet give way to the one before.
+    """
+    arrived = Program.objects.filter(bot__in=bot_ids, uploaded_at__lte=moment)
+    standing = arrived.exclude(status=Program.Status.FAILED).exclude(withdrawn_at__lte=moment)
+    latest = standing.values("bot").annotate(last=Max("pk")).values("last")
+    return {
+        program.bot_id: program for program in Program.objects.filter(pk__in=latest).select_related("bot")
+    }
