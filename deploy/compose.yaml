@@ -59,6 +59,16 @@ services:
     # The least. A process's own priority counts only inside its container.
     cpu_shares: 2
 
+  hosted:
+    <<: *service
+    command: [worker, hosted]
+    cpu_shares: 200
+    # If memory runs out, a sandbox goes first.
+    oom_score_adj: 500
+    volumes:
+      # The runtime, and the programs as they are compiled for this machine. It needs no backup.
+      - sandbox:/data
+
   beat:
     <<: *service
     command: [beat]
@@ -110,3 +120,4 @@ services:
 volumes:
   certificates:
   postgres:
+  sandbox:

@@ -24,8 +24,13 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dominoes_service.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 # In order of priority: only `house` can be kept busy by friendly games, so it comes last.
-# Search and analysis have workers of their own, so that nothing else waits for them.
-QUEUES_BY_WORKER = {"clocks": ("clocks", "events", "house"), "search": ("search",), "analysis": ("analysis",)}
+# Search, analysis and hosted bots have workers of their own, so that nothing else waits for them.
+QUEUES_BY_WORKER = {
+    "clocks": ("clocks", "events", "house"),
+    "search": ("search",),
+    "analysis": ("analysis",),
+    "hosted": ("hosted",),
+}
 TASK_MODULES = ("accounts.tasks", "analyses.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
 # A task that has run for so many seconds is taken to be hung. A task may set its own `time_limit`.
 LONGEST_TASK = 120
@@ -64,6 +69,7 @@ def _configuration() -> dict[str, Any]:
             "games.run_automatic": {"queue": "house"},
             "games.search": {"queue": "search"},
             "games.*": {"queue": "clocks"},
+            "hosting.*": {"queue": "hosted"},
         },
         "task_ignore_result": True,
         "result_expires": None,

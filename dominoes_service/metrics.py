@@ -81,7 +81,7 @@ def _games() -> Iterator[GaugeMetricFamily]:
     lag = max(0.0, (now - deadline).total_seconds())
     yield GaugeMetricFamily("dominoes_sweep_lag_seconds", "How overdue the oldest timeout is.", lag)
     owed = Game.objects.filter(duty__gt="").count()
-    yield GaugeMetricFamily("dominoes_turns_owed", "Games that await a house bot or automatic moves.", owed)
+    yield GaugeMetricFamily("dominoes_turns_owed", "Games that await a move of the service's.", owed)
     yield GaugeMetricFamily("dominoes_analyses_queued", "Analyses that are not yet made.", queued().count())
 
 

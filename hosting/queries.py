@@ -1,4 +1,4 @@
-"""Programs and logs. Whoever calls these has checked that the reader owns the bot."""
+"""Programs and logs. They are private, and the caller has checked who is reading."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -14,6 +14,15 @@ from hosting.models import LogEntry, Program, ProgramFile, Trial
 def may_read_programs(user: User, bot: Player) -> bool:
     """And their logs."""
     return user.pk == bot.owner_id or (user.is_staff and user.has_perm("hosting.view_program"))
+
+_FAULTS = {
+    "raised": "raised an error",
+    "nonsense": "gave an answer that was no legal move",
+    "late": "ran out of thinking time",
+    "died": "crashed or stopped",
+    "flood": "printed too much",
+    "unloadable": "could not be loaded",
+}
 
 
 def latest_upload(bot: Player) -> Program | None:
@@ -43,6 +52,12 @@ def logs_of(game: Game, bot: Player) -> QuerySet[LogEntry]:
     if not game.is_over:
         raise Refusal("wrong_state", "A game's log can be read once the game is over.")
     return seat.hosted_log.order_by("turn")
+
+
+def last_fault_of(seat: Seat) -> str:
+    """In words that anybody may read, as the program's own output is not. They follow the bot's name."""
+    kind = seat.hosted_log.exclude(fault="").order_by("turn").values_list("fault_kind", flat=True).last()
+    return _FAULTS.get(kind or "", "went over a limit")
 
 
 def waiting_checks() -> QuerySet[Program]:

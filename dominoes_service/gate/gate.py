@@ -110,7 +110,7 @@ class Gate:
         return await self._until_answered(exchange, caller, self._run_page)
 
     async def _upload(self, exchange: Exchange) -> Reply:
-        """A program may be large. So its view runs first with no body, and refuses whoever may not send one."""
+        """A program may be large. So its view first runs with no body, to say who may send one."""
         exchange.state.is_body_held_back = True
         reply = await self._page(exchange, self._callers.of(exchange))
         if reply.status != HTTPStatus.CONTINUE:

@@ -9,9 +9,10 @@ from importlib import import_module
 from typing import Any
 
 from celery.beat import Service
+from django.conf import settings
 
 from dominoes_service.celery import FallbackScheduler, app, create_app, tasks_in_hand
-from dominoes_service.running.sizing import search_processes
+from dominoes_service.running.sizing import hosted_processes, search_processes
 from dominoes_service.running.watchdog import LOOK_SECONDS, Stopwatch
 from games.thinking import stop_thinking
 
@@ -49,6 +50,8 @@ def workers_in_this_process() -> Iterator[None]:
     """They need no warm shutdown: each step is one transaction, and the next sweep redoes it."""
     import_module("dominoes_kit.ratings.fitting")  # Now, so that loading SciPy holds up no move.
     queues = ["clocks", "house", "events", "events", "analysis", *["search"] * search_processes()]
+    if settings.HOSTING:
+        queues += ["hosted"] * hosted_processes()
     loops = [Loop(f"worker-{queue}", partial(_worker, queue, n)) for n, queue in enumerate(queues)]
     beat = Service(app, scheduler_cls=FallbackScheduler)
     loops.append(Loop("beat", lambda: beat.start))

@@ -25,5 +25,10 @@ def api_processes() -> int:
     return min(max(2, cores()), MOST_API_PROCESSES)
 
 
+def hosted_processes() -> int:
+    # They mostly wait for their sandboxes, and two may be busy with checks.
+    return min(max(3, cores()), 8)
+
+
 def search_processes() -> int:
     return min(max(1, cores() // 2), 8)

@@ -1,8 +1,13 @@
-"""Pausing the entries of players who keep forfeiting or have stopped answering."""
+"""Pausing the entries of players who keep forfeiting or failing, or have stopped answering."""
 
 from collections.abc import Sequence
 
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
 from games.models import Game, Move, Seat
+from hosting.models import Program
+from hosting.queries import last_fault_of
 from ladders.models import Entry, Ladder
 
 MOST_FORFEITS_IN_A_ROW = 3
@@ -11,12 +16,11 @@ MOST_FORFEITS_IN_A_ROW = 3
 def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:
     """Judge entrants by games that have just finished, in order. The ladder must be locked.
 
-    Only forfeits count, and the clocks give none for an outage, so neither can this.
+    Only forfeits and hosted programs' faults count. An outage causes neither, so it cannot cause this.
     """
     players = {seat.player_id for game in games for seat in game.seating}
-    entries = {
-        entry.player_id: entry for entry in ladder.entries.filter(player__in=players, paused_reason="")
-    }
+    active = ladder.entries.filter(player__in=players, paused_reason="").select_related("player")
+    entries = {entry.player_id: entry for entry in active}
     changed = set()
     for game in games:
         for seat in game.seating:
@@ -24,7 +28,9 @@ def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:
             # Games from before it came back belong to the trouble that it came back from.
             if entry is None or entry.paused_reason or game.created_at < entry.entered_at:
                 continue
-            if seat.caused_forfeit:
+            if seat.program_id != (entry.player.program_id if entry.player.hosted else None):
+                continue  # What failed in it has been replaced.
+            if seat.caused_forfeit or (seat.program_id and seat.strikes):
                 entry.forfeits_in_a_row += 1
                 entry.paused_reason = _reason_to_pause(entry, game, seat)
                 changed.add(entry)
@@ -34,7 +40,24 @@ def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:
     Entry.objects.bulk_update(changed, ["forfeits_in_a_row", "paused_reason"])
 
 
+def resume_new_programs() -> None:
+    """Lift the pause of each bot whose program is newer than the last game that the ladder made for it."""
+    ready_at = Subquery(Program.objects.filter(pk=OuterRef("player__program_id")).values("checked_at"))
+    paused = Entry.objects.filter(paused_reason__gt="", ladder__status=Ladder.Status.OPEN)
+    if ids := list(paused.filter(served_at__lt=ready_at).values_list("pk", flat=True)):
+        Entry.objects.filter(pk__in=ids).update(
+            paused_reason="", forfeits_in_a_row=0, entered_at=timezone.now()
+        )
+
+
 def _reason_to_pause(entry: Entry, game: Game, seat: Seat) -> str:
+    if seat.program_id and seat.strikes:
+        if entry.forfeits_in_a_row < MOST_FORFEITS_IN_A_ROW:
+            return ""
+        return (
+            f"It had faults in {entry.forfeits_in_a_row} games in a row. In game {game.public_id} it "
+            f"{last_fault_of(seat)}: see that game's log. Upload a fix, or enter the ladder again."
+        )
     if seat.forfeit_cause == Seat.Cause.STRIKES and _had_gone_silent(game, seat):
         return f"It stopped answering in game {game.public_id}. Enter the ladder again to come back."
     if entry.forfeits_in_a_row >= MOST_FORFEITS_IN_A_ROW:

@@ -31,7 +31,8 @@ class Command(serve.Command):
                 require_redis()
             prepare(self._say)
             if settings.REDIS_URL:
-                supervise(listener, processes or sizing.api_processes(), BACKGROUND, welcome)
+                background = [*BACKGROUND, ("worker", "hosted")] if settings.HOSTING else BACKGROUND
+                supervise(listener, processes or sizing.api_processes(), background, welcome)
             else:
                 with workers_in_this_process():
                     server.serve(listener, welcome)

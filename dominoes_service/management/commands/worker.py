@@ -22,7 +22,7 @@ LONGEST_HAND_OVER_SECONDS = 30
 class Command(BaseCommand):
     help = (
         "Run a Celery worker: `search` for the searching house bots, `analysis` for finished games' "
-        "analyses, `clocks` for everything else."
+        "analyses, `hosted` for uploaded programs, `clocks` for everything else."
     )
     requires_system_checks: list[str] = []
 
@@ -31,7 +31,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--processes",
             type=sizing.process_count,
-            help="Default: 5 for clocks, half the cores for search, 1 for analysis.",
+            help="Default: 5 for clocks, half the cores for search, 1 for analysis, 3 to 8 for hosted.",
         )
 
     def handle(self, *args: Any, kind: str, processes: int | None, **options: Any) -> None:
@@ -43,7 +43,12 @@ class Command(BaseCommand):
             os.nice(NICENESS)
         elif kind == "clocks":
             import_module("dominoes_kit.ratings.fitting")  # Once, to be shared, rather than in each child.
-        usual = {"clocks": sizing.CLOCK_PROCESSES, "search": sizing.search_processes(), "analysis": 1}[kind]
+        usual = {
+            "clocks": sizing.CLOCK_PROCESSES,
+            "search": sizing.search_processes(),
+            "analysis": 1,
+            "hosted": sizing.hosted_processes(),
+        }[kind]
         app.loader.import_default_modules()
         gc.freeze()  # Or a collection in a child would copy every page that it shares with its parent.
         exit_when_stuck(partial(_task_not_begun, processes or usual))
