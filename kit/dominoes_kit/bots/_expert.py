@@ -1,5 +1,7 @@
 """The expert: it races the candidate moves against each other over many guesses at the hidden tiles."""
 
+from collections.abc import Sequence
+from functools import partial
 from math import hypot
 from operator import mul
 from random import Random
@@ -7,7 +9,8 @@ from random import Random
 from dominoes_kit.engine import Move, View
 
 from ._plays import Play, play_cache
-from ._trials import HandTrials, RowTrials
+from ._trials import Trials, trials_for
+from ._win_probability import win_probability
 
 FULL_BUDGET = 180_000
 """The work of one decision, which is counted and never timed, so that seeded games repeat on any machine."""
@@ -18,12 +21,15 @@ _ERRORS_BEHIND_TO_DROP = 3
 
 
 def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
-    """The move with the best average win probability. It stops early once a single candidate is left."""
-    moves = _different_moves(view)
+    """The move with the best average win probability."""
+    moves = list(dict.fromkeys(like_moves(view).values()))
     if len(moves) == 1 or view.side in view.forfeited:
         return moves[0]
+    return race(trials_for(view, rng, partial(win_probability, view)), moves, budget)
 
-    trials = RowTrials(view, rng) if view.rules.blind else HandTrials(view, rng)
+
+def race(trials: Trials, moves: Sequence[Move], budget: int) -> Move:
+    """The move that does best in these trials. It stops early once a single candidate is left."""
     weights: list[float] = []
     values: dict[Move, list[float]] = {move: [] for move in moves}
     for round_number in range(1, _ROUNDS + 1):
@@ -44,13 +50,13 @@ def expert(view: View, rng: Random, budget: int = FULL_BUDGET) -> Move:
     return leader
 
 
-def _different_moves(view: View) -> list[Move]:
-    """The legal moves, without those that repeat an earlier one on an end that is just like it."""
+def like_moves(view: View) -> dict[Move, Move]:
+    """For each legal move, the first that does the same: itself, or its tile on a like end."""
     cached = play_cache(view.rules.scorer)
     first_by_play: dict[Play | None, Move] = {}
-    for move in view.legal_moves:
-        first_by_play.setdefault(cached.play_of(view.board, move), move)
-    return list(first_by_play.values())
+    return {
+        move: first_by_play.setdefault(cached.play_of(view.board, move), move) for move in view.legal_moves
+    }
 
 
 def _may_catch_up(values: list[float], leaders: list[float], weights: list[float]) -> bool:

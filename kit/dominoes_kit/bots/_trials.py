@@ -1,22 +1,24 @@
 """Trials: one guess at the hidden tiles, on which every candidate move is played out."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from dominoes_kit.engine import Move, View, legal_moves, play
+from dominoes_kit.engine import Move, State, View, legal_moves, play
 from dominoes_kit.engine.sampling import Dealer, shuffled
 
 from ._opponent_model import OpponentModel
 from ._playouts import Playouts
 from ._plays import play_cache
-from ._win_probability import win_probability
 
 # Work is counted in simulated steps, weighted so that a budget costs about the same in every variant.
 _WORK_OF_A_DEAL = 12
-_WORK_OF_A_STATE = 120
-_WORK_OF_AN_ENGINE_MOVE = 12
+WORK_OF_A_STATE = 120
+WORK_OF_AN_ENGINE_MOVE = 12
+
+Worth = Callable[[tuple[int, ...]], float]
+"""The seat's win probability, from the scores at the end of the hand."""
 
 
 class Trial(NamedTuple):
@@ -28,10 +30,10 @@ class Trial(NamedTuple):
 class HandTrials:
     """Trials for seats that see their own tiles, weighted by how well each guess explains the play so far."""
 
-    def __init__(self, view: View, rng: Random) -> None:
+    def __init__(self, view: View, rng: Random, worth: Worth) -> None:
         self._rng = rng
         self._dealer, self._model, self._playouts = Dealer(view), OpponentModel(view), Playouts(view)
-        self._win_probability = cache(partial(win_probability, view))
+        self._worth = cache(worth)
         cached = play_cache(view.rules.scorer)
         self._plays = {move: cached.play_of(view.board, move) for move in view.legal_moves}
         self._can_draw = view.boneyard > view.rules.undrawn
@@ -55,25 +57,37 @@ class HandTrials:
             return None
         order = shuffled(boneyard, self._rng) if self._can_draw else ()
         scores_after, plays = self._playouts.scores_after, self._plays
-        values = [self._win_probability(scores_after(plays[move], held, order, styles)) for move in moves]
+        values = [self._worth(scores_after(plays[move], held, order, styles)) for move in moves]
         return Trial(max(weight, mean), values)
 
 
 class RowTrials:
     """Trials for blind play, whose few choices are not worth more than the engine's own pace."""
 
-    def __init__(self, view: View, rng: Random) -> None:
+    def __init__(self, view: View, rng: Random, worth: Worth) -> None:
         self.work = 0
-        self._view, self._rng, self._dealer = view, rng, Dealer(view)
+        self._rng, self._dealer, self._worth = rng, Dealer(view), worth
 
     def run(self, moves: Sequence[Move]) -> Trial:
         guess = self._dealer.state(self._rng)
-        self.work += _WORK_OF_A_STATE
+        self.work += WORK_OF_A_STATE
         values = []
         for move in moves:
-            state = play(guess, move)
-            while state.to_move is not None:
-                state = play(state, self._rng.choice(legal_moves(state)))
-            self.work += _WORK_OF_AN_ENGINE_MOVE * (state.turn - guess.turn)
-            values.append(win_probability(self._view, state.scores))
+            state = finish_at_random(play(guess, move), self._rng)
+            self.work += WORK_OF_AN_ENGINE_MOVE * (state.turn - guess.turn)
+            values.append(self._worth(state.scores))
         return Trial(1.0, values)
+
+
+Trials = HandTrials | RowTrials
+
+
+def trials_for(view: View, rng: Random, worth: Worth) -> Trials:
+    return RowTrials(view, rng, worth) if view.rules.blind else HandTrials(view, rng, worth)
+
+
+def finish_at_random(state: State, rng: Random) -> State:
+    """The end of a hand that has no deal to follow."""
+    while state.to_move is not None:
+        state = play(state, rng.choice(legal_moves(state)))
+    return state

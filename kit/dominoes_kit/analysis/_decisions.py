@@ -1,0 +1,106 @@
+"""Judging one move. Only the seat's view comes in, so no hidden tile can sway the verdict."""
+
+import json
+from collections.abc import Sequence
+from math import hypot
+from operator import sub
+from random import Random
+from statistics import fmean
+
+from dominoes_kit.bots._expert import FULL_BUDGET, like_moves, race
+from dominoes_kit.bots._trials import Trials, trials_for
+from dominoes_kit.documents import Document
+from dominoes_kit.engine import Move, View, view_to_json
+
+from ._scores import chances_after
+
+DECIMALS = 4
+JUDGEMENTS = {"inaccuracy": 0.02, "mistake": 0.05, "blunder": 0.10}
+"""The least loss that gets each name."""
+
+_WORK_OF_A_ROUND = 60_000
+_MOST_ROUNDS = 6
+MOST_WORK_OF_A_DECISION = FULL_BUDGET + _MOST_ROUNDS * _WORK_OF_A_ROUND
+
+_ERRORS_TO_BE_CLEAR = 3
+_ERRORS_TO_BE_CLOSE = 2
+
+
+def judge(view: View, move: Move, effort: float = 1.0) -> Document:
+    """The expert's race names the best move, and then fresh deals measure every move."""
+    like, side, forfeited = like_moves(view), view.side or 0, sorted(view.forfeited)
+    moves, played = list(dict.fromkeys(like.values())), like[move]
+    trials = trials_for(
+        view,
+        Random(json.dumps([view.variant, view_to_json(view)], sort_keys=True)),
+        lambda scores: chances_after(view.rules, view.hand_number, forfeited, scores)[side],
+    )
+    best = race(trials, moves, round(FULL_BUDGET * effort)) if len(moves) > 1 else played
+
+    # The race's winner was partly lucky in its deals, so none of those is used again.
+    fresh = _Samples(trials, moves)
+    for _ in range(_MOST_ROUNDS):
+        fresh.add(_WORK_OF_A_ROUND * effort)
+        if best is played or not _is_close(*fresh.gap(best, played)):
+            break
+
+    chances = {each: round(fresh.chance(each), DECIMALS) for each in moves}
+    error = round(fresh.gap(best, played)[1], DECIMALS)
+    if chances[best] <= chances[played]:
+        best, error = played, 0.0
+    # To name another move as the best now would be to choose by luck again, so one that did better is level.
+    shown = {each: min(chances[first], chances[best]) for each, first in like.items()}
+    return verdict_json(move, move if best is played else best, shown, error)
+
+
+def verdict_json(move: Move, best: Move, chances: dict[Move, float], error: float) -> Document:
+    loss = round(chances[best] - chances[move], DECIMALS)
+    return {
+        "move": str(move),
+        "best": str(best),
+        "moves": [{"move": str(each), "chance": chance} for each, chance in chances.items()],
+        "loss": loss,
+        "error": error,
+        "judgement": judgement_of(loss, error),
+    }
+
+
+def judgement_of(loss: float, error: float) -> str | None:
+    if loss < _ERRORS_TO_BE_CLEAR * error:
+        return None
+    return next((name for name, least in reversed(JUDGEMENTS.items()) if loss >= least), None)
+
+
+def _is_close(loss: float, error: float) -> bool:
+    """Whether more samples might change the judgement."""
+    margin = _ERRORS_TO_BE_CLOSE * error
+    return judgement_of(loss - margin, error) != judgement_of(loss + margin, 0)
+
+
+class _Samples:
+    """Trials in which all the moves meet the same deals."""
+
+    def __init__(self, trials: Trials, moves: Sequence[Move]) -> None:
+        self._trials, self._moves = trials, moves
+        self._weights: list[float] = []
+        self._values: dict[Move, list[float]] = {move: [] for move in moves}
+
+    def add(self, work: float) -> None:
+        until = self._trials.work + work
+        while self._trials.work < until or not self._weights:
+            if trial := self._trials.run(self._moves):
+                self._weights.append(trial.weight)
+                for values, value in zip(self._values.values(), trial.values, strict=True):
+                    values.append(value)
+
+    def chance(self, move: Move) -> float:
+        return fmean(self._values[move], self._weights)
+
+    def gap(self, better: Move, worse: Move) -> tuple[float, float]:
+        """How far one move is ahead of another, and the standard error of that."""
+        weights = self._weights
+        gaps = list(map(sub, self._values[better], self._values[worse]))
+        mean = fmean(gaps, weights)
+        deviations = [weight * (gap - mean) for weight, gap in zip(weights, gaps, strict=True)]
+        # As if one more deal had the widest gap: a few deals that happen to agree are not certainty.
+        return mean, hypot(fmean(weights), *deviations) / sum(weights)
