@@ -7,7 +7,7 @@ from operator import sub
 from random import Random
 from statistics import fmean
 
-from dominoes_kit.bots._expert import FULL_BUDGET, like_moves, race
+from dominoes_kit.bots._expert import like_moves, race
 from dominoes_kit.bots._trials import Trials, trials_for
 from dominoes_kit.documents import Document
 from dominoes_kit.engine import Move, View, view_to_json
@@ -18,9 +18,10 @@ DECIMALS = 4
 JUDGEMENTS = {"inaccuracy": 0.02, "mistake": 0.05, "blunder": 0.10}
 """The least loss that gets each name."""
 
-_WORK_OF_A_ROUND = 60_000
-_MOST_ROUNDS = 6
-MOST_WORK_OF_A_DECISION = FULL_BUDGET + _MOST_ROUNDS * _WORK_OF_A_ROUND
+_WORK_OF_THE_RACE = 90_000
+_WORK_OF_A_ROUND = 20_000
+_MOST_ROUNDS = 8
+MOST_WORK_OF_A_DECISION = _WORK_OF_THE_RACE + _MOST_ROUNDS * _WORK_OF_A_ROUND
 
 _ERRORS_TO_BE_CLEAR = 3
 _ERRORS_TO_BE_CLOSE = 2
@@ -35,7 +36,7 @@ def judge(view: View, move: Move, effort: float = 1.0) -> Document:
         Random(json.dumps([view.variant, view_to_json(view)], sort_keys=True)),
         lambda scores: chances_after(view.rules, view.hand_number, forfeited, scores)[side],
     )
-    best = race(trials, moves, round(FULL_BUDGET * effort)) if len(moves) > 1 else played
+    best = race(trials, moves, round(_WORK_OF_THE_RACE * effort)) if len(moves) > 1 else played
 
     # The race's winner was partly lucky in its deals, so none of those is used again.
     fresh = _Samples(trials, moves)

@@ -14,8 +14,8 @@ from ._scores import shares_of_ranks
 
 FORMAT = 1
 
-_MOST_WORK = 120_000_000
-_LEAST_EFFORT = 0.1
+_MOST_WORK = 40_000_000
+_LEAST_EFFORT = 0.25
 
 
 def analyse(record: Record, *, effort: float = 1.0) -> Document:

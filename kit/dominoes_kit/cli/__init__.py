@@ -10,6 +10,7 @@ from dominoes_kit.cli._new import new
 from dominoes_kit.cli._output import complain, never_fail_to_encode
 from dominoes_kit.cli._records import replay, verify
 from dominoes_kit.cli._register import register
+from dominoes_kit.cli._review import review
 from dominoes_kit.cli._run import run
 from dominoes_kit.engine import InvalidRules
 from dominoes_kit.errors import KitError
@@ -26,7 +27,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (new, register, run, arena, league, verify, replay):
+    for command in (new, register, run, arena, league, verify, replay, review):
         app.command()(command)
     try:
         app(prog_name="dominoes")

@@ -39,7 +39,7 @@ def verify(
     Each is played again from its seed, deal by deal and move by move.
     """
     failed = False
-    for number, record in enumerate(_records(source, server), 1):
+    for number, record in enumerate(records_at(source, server), 1):
         name = f"game {record['id']}" if "id" in record else f"record {number}"
         try:
             end = check_record(record, commitment)
@@ -64,7 +64,7 @@ def replay(
     samples: SamplesOption = 0,
 ) -> None:
     """Show a finished game move by move, with all hands open."""
-    record = next((r for r in _records(source, server) if game_id in (None, r.get("id"))), None)
+    record = next((r for r in records_at(source, server) if game_id in (None, r.get("id"))), None)
     if record is None:
         raise KitError(f"{source} has no game with the id {game_id}")
     seats = check_record(record).rules.players
@@ -79,7 +79,7 @@ def replay(
             say(line)
 
 
-def _records(source: str, server: str | None) -> Iterator[Json]:
+def records_at(source: str, server: str | None) -> Iterator[Json]:
     path, source = Path(source).expanduser(), source.strip()
     if path.exists():
         yield from read_records(path)

@@ -63,10 +63,9 @@ class Report:
 
         lines = [_heading(game), *(f"  {remark}" for remark in game.analysis["remarks"])]
         if not self._is_one_game:
-            lines += [
-                f"  {game.player(seat['seat'])}: loss {100 * seat['loss']:.1f}, luck {100 * seat['luck']:+.1f}"
-                for seat in seats
-            ]
+            for seat in seats:
+                loss, luck = 100 * seat["loss"], 100 * seat["luck"]
+                lines.append(f"  {game.player(seat['seat'])}: loss {loss:.1f}, luck {luck:+.1f}")
         elif game.analysis["seats"]:
             rows = {f"{seat['seat']} {game.player(seat['seat'])}": [seat] for seat in game.analysis["seats"]}
             lines += ["", _chances(game), "", _totals("seat", rows), _LEGEND]
