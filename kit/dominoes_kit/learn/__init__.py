@@ -4,6 +4,25 @@
 names need the extra `learn`, and are imported when they are first asked for.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._encoding import ENCODING_VERSION, Encoding
 
-__all__ = ["ENCODING_VERSION", "Encoding"]
+if TYPE_CHECKING:
+    from ._simulator import Simulator
+
+__all__ = ["ENCODING_VERSION", "Encoding", "Simulator"]
+
+# Each name's module, and the libraries that it needs.
+_WITH_THE_EXTRA = {"Simulator": ("._simulator", "numpy")}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _WITH_THE_EXTRA:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from dominoes_kit._extras import require_extra  # The sandbox has no such module.
+
+    module, *libraries = _WITH_THE_EXTRA[name]
+    require_extra("learn", *libraries)
+    return getattr(import_module(module, __name__), name)

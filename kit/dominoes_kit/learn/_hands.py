@@ -1,0 +1,196 @@
+"""Many hands in play, as arrays. An array by seat or side has that first, and the hand last."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dominoes_kit.engine.endings import target_reached
+from dominoes_kit.engine.leads import LEADS
+from dominoes_kit.engine.moves import OPENINGS
+from dominoes_kit.engine.playing import pass_points
+from dominoes_kit.engine.tiles import mask_of
+
+from ._scoring import NOBODY, awards, for_each, kept, winning_sides
+from ._tables import Masks, Numbers, Tables
+
+NO_ACTION = -1
+
+
+class Hands:
+    """The first hands of as many games. The order of events follows the engine's `play`."""
+
+    def __init__(self, tables: Tables, deals: Numbers) -> None:
+        self.tables, self.rules = tables, tables.encoding.rules
+        rules, count = self.rules, len(deals)
+        self._deals, self._everyone = deals, np.arange(count)
+        dealt = rules.players * rules.hand_size
+        self._rows = deals[:, :dealt].reshape(count, rules.players, -1).transpose(1, 0, 2).copy()
+        """Each seat's tiles as dealt. In blind play, a ring whose first tile is at `_fronts`."""
+        self._fronts = np.zeros((rules.players, count), np.intp)
+
+        self.held: Masks = np.bitwise_or.reduce(tables.bits[self._rows], axis=2)
+        self.taken = self.held.copy()
+        """What each seat holds or has laid."""
+        self.table, self.flipped = np.zeros((2, count), tables.mask_type)
+        self.stuck_on = np.zeros_like(self.held)
+        self.exposed = np.zeros(self.held.shape, np.uint64)
+        self.boneyard = np.full(count, deals.shape[1] - dealt)
+        self.board, self.seat, self.passes = np.zeros((3, count), np.intp)
+        """Once a hand is over, `seat` stays the one that moved last."""
+        self.scores, self.pending = np.zeros((2, rules.sides, count), np.intp)
+        self.winners = np.full(count, NOBODY)
+        self.in_play = np.ones(count, np.bool_)
+        self._unsettled = np.zeros(count, np.bool_)
+        self._out_with = np.full(count, -1)
+
+        forced = self._lead()
+        self._in_hands = np.bitwise_or.reduce(self.held)
+        self._offer(forced)
+
+    def _lead(self) -> Masks | None:
+        """Find the openers, and give the tiles that they have to open with."""
+        rules, tables = self.rules, self.tables
+        if tables.lead_ranks is not None:
+            place = tables.lead_ranks[self._deals[:, : rules.players * rules.hand_size]].argmin(axis=1)
+            self.seat = place // rules.hand_size
+            forced: Masks = tables.bits[self._deals[self._everyone, place]]
+            return forced
+        start = LEADS[rules.lead].start
+        self.seat[:], _, laid = start((rules.tile_set.mask,), (), 1, None)
+        for hand in self._everyone if laid else ():
+            tiles = [tables.encoding.tiles[place] for place in self._deals[hand]]
+            held = tuple(mask_of(map(tables.encoding.tiles.__getitem__, row)) for row in self._rows[:, hand])
+            self.seat[hand], _, laid = start(held, tuple(tiles[rules.players * rules.hand_size :]), 1, None)
+            assert laid is not None
+            self.table[hand] = tables.bits[tables.places[laid]]
+            self.board[hand] = tables.after[0, tables.encoding.action(OPENINGS[laid.index])]
+        if laid:
+            lifted = tables.bits[self._rows] == self.table[:, None]
+            self._rows = np.take_along_axis(self._rows, lifted.argsort(axis=2, kind="stable"), axis=2)
+            self.boneyard -= ~lifted.any(axis=(0, 2))
+            self.held &= ~self.table
+            self.taken &= ~self.table
+        return None
+
+    def _offer(self, forced: Masks | None) -> None:
+        """Work out the legal moves: the tiles that may be laid, and the one other action, if there is one."""
+        rules, tables = self.rules, self.tables
+        self._mover = self.seat * len(self.seat) + self._everyone
+        """Where the seat to move is in a flattened array by seat."""
+        if forced is not None:
+            playable = forced
+        elif rules.blind:
+            playable = np.zeros_like(self.table)
+        else:
+            playable = self.held.take(self._mover) & tables.fitting.take(self.board)
+        self.playable: Masks = playable * self.in_play
+
+        allowed = (self.playable == 0) & self.in_play
+        action: Numbers | int = tables.flip if rules.blind else tables.pass_
+        if rules.drawing != "none":
+            can_draw = self.boneyard > rules.undrawn
+            action = np.where(can_draw, tables.draw, action)
+            if rules.drawing == "at-will":
+                allowed |= can_draw & self.in_play & (self.board != 0)
+        self.other_action: Numbers = allowed * (action - NO_ACTION) + NO_ACTION
+
+    def refused(self, actions: Numbers) -> NDArray[np.bool_]:
+        laid = self.tables.laid.take(self.board * self.tables.width + actions)
+        refused: NDArray[np.bool_] = (laid & self.playable == 0) & (actions != self.other_action)
+        return refused & self.in_play
+
+    def step(self, actions: Numbers) -> None:
+        """Take legal actions, and `idle` in the hands that are over."""
+        rules, tables, mover, before = self.rules, self.tables, self._mover, self.board
+        play = before * tables.width + actions
+        laid, self.board = tables.laid.take(play), tables.after.take(play)
+        hand = self.held.take(mover) ^ laid
+        self.held.ravel()[mover] = hand
+        self.exposed.ravel()[mover] += tables.exposed.take(actions)
+        self._in_hands ^= laid
+        self.table |= laid
+        fitting, moves_on, forced = tables.fitting.take(self.board), self.in_play, None
+
+        if rules.scores_plays or rules.scores_passes:
+            self._score(np.flatnonzero(laid), play, before)
+        passed = actions == tables.pass_
+        self.passes *= passed | (actions == tables.idle)
+        self.passes += passed
+        self.stuck_on.ravel()[mover] |= fitting * passed
+        if rules.drawing != "none":
+            self._draw(np.flatnonzero(actions == tables.draw), fitting)
+            moves_on = moves_on & (actions != tables.draw)
+        if rules.blind:
+            forced = self._flip(np.flatnonzero(actions == tables.flip), fitting)
+            self._fronts.ravel()[mover] += laid != 0
+            moves_on = moves_on & (forced == 0) & ((laid == 0) | (before == 0))
+
+        is_blocked = self._in_hands & fitting == 0
+        if rules.drawing != "none":
+            is_blocked &= self.boneyard <= rules.undrawn
+        ended = np.flatnonzero(((hand == 0) | is_blocked) & self.in_play)
+        self.in_play[ended], self._unsettled[ended] = False, True
+        self._out_with[ended] = np.where(hand[ended] == 0, tables.tile[actions[ended]], -1)
+        self.seat = self.seat + (moves_on & self.in_play)
+        self.seat *= self.seat != rules.players
+        self._offer(forced)
+
+    def _score(self, hands: Numbers, play: Numbers, before: Numbers) -> None:
+        rules, tables = self.rules, self.tables
+        sides = self.seat[hands] % rules.sides
+        if rules.scorer.defers_points:
+            self.pending[sides, hands] += tables.points.take(play[hands])
+            return
+        scores = self.scores[sides, hands]
+        if rules.scores_passes:
+            points = for_each(
+                lambda score, passes, board: pass_points(rules, score, passes, tables.boards[board]),
+                *(scores, self.passes[hands], before[hands]),
+            )
+        else:
+            points = kept(rules, scores, tables.points.take(play[hands]))
+        self.scores[sides, hands] += points
+        scored = hands[points > 0]
+        is_won = for_each(lambda *scores: target_reached(rules, scores, ()), *self.scores[:, scored])
+        self.in_play[scored[is_won > 0]] = False
+
+    def _draw(self, hands: Numbers, fitting: Masks) -> None:
+        seats, drawn = self.seat[hands], self.tables.bits[self._deals[hands, -self.boneyard[hands]]]
+        self.held[seats, hands] |= drawn
+        self.taken[seats, hands] |= drawn
+        self._in_hands[hands] |= drawn
+        self.boneyard[hands] -= 1
+        self.stuck_on[seats, hands] = fitting[hands] if self.rules.drawing == "until-playable" else 0
+
+    def _flip(self, hands: Numbers, fitting: Masks) -> Masks:
+        """Turn over the first tiles, and give those that fit. The others go to the back."""
+        seats, ring = self.seat[hands], self.rules.hand_size
+        fronts = self._fronts[seats, hands]
+        tiles = self._rows[seats, hands, fronts % ring]
+        self.flipped[hands] |= self.tables.bits[tiles]
+        forced = np.zeros_like(self.table)
+        forced[hands] = self.tables.bits[tiles] & fitting[hands]
+
+        back = forced[hands] == 0
+        seats, hands, fronts = seats[back], hands[back], fronts[back]
+        self._rows[seats, hands, (fronts + np.bitwise_count(self.held[seats, hands])) % ring] = tiles[back]
+        self._fronts[seats, hands] += 1
+        return forced
+
+    def settle(self) -> None:
+        """Score the hands that have ended. It waits until someone asks, as many at once are quicker."""
+        hands = np.flatnonzero(self._unsettled)
+        if not len(hands):
+            return
+        self._unsettled[hands] = False
+        pips, out_with = self.tables.pips(self.held.take(hands, axis=1)), self._out_with[hands]
+        if self.rules.scorer.defers_points:
+            self.scores[:, hands] += self.pending[:, hands] * (out_with >= 0)
+            self.pending[:, hands] = 0
+        self.winners[hands] = winners = winning_sides(self.rules, pips, self.seat[hands], out_with >= 0)
+
+        won = np.flatnonzero(winners != NOBODY)
+        hands, winners = hands[won], winners[won]
+        scores = self.scores[winners, hands]
+        self.scores[winners, hands] = scores + awards(
+            self.tables, pips.take(won, axis=1), winners, scores, out_with[won], self.board[hands]
+        )

@@ -1,0 +1,64 @@
+"""Scoring many hands at once. The engine's own rules are asked, once for each distinct case."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dominoes_kit.engine import Rules
+from dominoes_kit.engine.blocks import BLOCK_RULES
+from dominoes_kit.engine.endings import unless_bust
+
+from ._tables import Numbers, Tables
+
+NOBODY = -1
+
+
+def for_each(rule: Callable[..., int], *columns: Numbers) -> Numbers:
+    """`rule` of each row of the columns, none of whose numbers is negative."""
+    if not len(columns[0]):
+        return np.zeros(0, np.intp)
+    shape = tuple(int(column.max()) + 1 for column in columns)
+    cases, case_of_row = np.unique(np.ravel_multi_index(columns, shape), return_inverse=True)
+    arguments = (column.tolist() for column in np.unravel_index(cases, shape))
+    return np.fromiter(map(rule, *arguments), np.intp, len(cases))[case_of_row]
+
+
+def winning_sides(rules: Rules, pips: Numbers, last: Numbers, is_domino: np.ndarray) -> Numbers:
+    """From the pips by seat and hand, and the seat that moved last."""
+    block_rule, sides = BLOCK_RULES[rules.block_by], rules.sides
+
+    def wins_the_block(last: int, *pips: int) -> int:
+        seat = block_rule(pips, sides, last)
+        return NOBODY if seat is None else seat % sides
+
+    winners, blocked = last % sides, np.flatnonzero(~is_domino)
+    winners[blocked] = for_each(wins_the_block, last[blocked], *pips[:, blocked])
+    return winners
+
+
+def awards(
+    tables: Tables, pips: Numbers, winners: Numbers, scores: Numbers, out_with: Numbers, boards: Numbers
+) -> Numbers:
+    """What each winner gets on top of its score. `out_with` is a tile, or -1 for a blocked hand."""
+    rules, tiles = tables.encoding.rules, (None, *tables.encoding.tiles)
+    scorer, sides = rules.scorer, rules.sides
+
+    def award(is_domino: int, own: int, *others: int) -> int:
+        return scorer.award(own, others, bool(is_domino))
+
+    def bonus(tile: int, board: int) -> int:
+        return sum(each.points for each in scorer.bonuses(1, tiles[tile], tables.boards[board]))
+
+    by_side = pips.reshape(rules.players // sides, sides, -1).sum(axis=0)
+    from_winner = np.take_along_axis(by_side, (winners + np.arange(sides)[:, None]) % sides, axis=0)
+    points = for_each(award, (out_with >= 0).astype(np.intp), *from_winner)
+    if scorer.has_bonuses:
+        points += for_each(bonus, out_with + 1, boards)
+    return kept(rules, scores, points)
+
+
+def kept(rules: Rules, scores: Numbers, points: Numbers) -> Numbers:
+    """What sides on these scores get of these points."""
+    if not rules.scorer.must_finish_exactly:
+        return points
+    return for_each(lambda score, made: unless_bust(rules, score, made), scores, points)

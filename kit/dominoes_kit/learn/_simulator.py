@@ -1,0 +1,135 @@
+"""The batched simulator, as its users see it."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dominoes_kit.engine import IllegalMove, InvalidRules, Rules
+from dominoes_kit.engine.layouts import LAYOUTS
+
+from ._hands import NO_ACTION, Hands
+from ._observations import observe
+from ._tables import Numbers, tables_of
+
+
+class Simulator:
+    """Plays `count` hands at once, each the first of a game. Every array has a row for each hand.
+
+    sim = Simulator(make_rules("partner-block", 4), 8192, seed=1)
+    while not sim.done.all():
+        sim.step(policy(sim.observations(), sim.masks()))
+    """
+
+    def __init__(self, rules: Rules, count: int, seed: int | np.random.Generator | None = None) -> None:
+        if LAYOUTS[rules.layout].most_ends > 2:
+            problem = (
+                f"The simulator plays on a line, and {rules.variant} has four ends. Use aec_env or gym_env."
+            )
+            raise InvalidRules({"variant": [problem]})
+        if count < 1:
+            raise ValueError(f"the simulator needs at least 1 hand, not {count}")
+        self._tables = tables_of(rules)
+        self._rng = np.random.default_rng(seed)
+        self.rules, self.count, self.encoding = rules, count, self._tables.encoding
+        self.reset()
+
+    def shuffle(self) -> NDArray[np.intp]:
+        """Random deals for `reset`: the whole set in the order dealt, as places in `encoding.tiles`."""
+        deals = np.tile(np.arange(len(self.encoding.tiles)), (self.count, 1))
+        return self._rng.permuted(deals, axis=1, out=deals)
+
+    def reset(self, deals: ArrayLike | None = None) -> None:
+        """Start every hand afresh, from these deals or from random ones."""
+        if deals is not None:
+            tiles = len(self.encoding.tiles)
+            deals = self._integers("deals", deals, (self.count, tiles)).copy()
+            if (wrong := (np.sort(deals) != np.arange(tiles)).any(axis=1)).any():
+                raise ValueError(f"deal {wrong.argmax()} does not have each of 0 to {tiles - 1} once")
+        self._hands = Hands(self._tables, self.shuffle() if deals is None else deals)
+
+    @property
+    def done(self) -> NDArray[np.bool_]:
+        return ~self._hands.in_play
+
+    @property
+    def to_move(self) -> NDArray[np.intp]:
+        """The seat, or -1 where the hand is over."""
+        return np.where(self._hands.in_play, self._hands.seat, -1)
+
+    @property
+    def scores(self) -> NDArray[np.intp]:
+        """A column for each side. They include the award once the hand is over."""
+        self._hands.settle()
+        return self._hands.scores.T.copy()
+
+    @property
+    def winners(self) -> NDArray[np.intp]:
+        """The side that won the hand, or -1 if none has."""
+        self._hands.settle()
+        return self._hands.winners.copy()
+
+    def observations(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
+        """Those of the seats to move, or where the hand is over of the last to move; or of `seats`."""
+        self._hands.settle()
+        if seats is None:
+            return observe(self._hands, self._hands.seat)
+        seats = np.full(self.count, seats) if np.ndim(seats) == 0 else seats
+        seats = self._integers("seats", seats, (self.count,))
+        if (wrong := (seats < 0) | (seats >= self.rules.players)).any():
+            raise ValueError(f"there is no seat {seats[wrong][0]} at a table of {self.rules.players}")
+        return observe(self._hands, seats)
+
+    def masks(self) -> NDArray[np.bool_]:
+        """Which actions the seats to move may take. None, where the hand is over."""
+        hands = self._hands
+        laid = self._tables.laid[:, : self._tables.idle].take(hands.board, axis=0)
+        laid &= hands.playable[:, None]
+        masks: NDArray[np.bool_] = laid != 0
+        with_other = np.flatnonzero(hands.other_action != NO_ACTION)
+        masks[with_other, hands.other_action[with_other]] = True
+        return masks
+
+    def random_actions(self) -> NDArray[np.intp]:
+        """A legal action for each hand in play, each as likely as another. It builds no masks."""
+        hands, tables = self._hands, self._tables
+        by_way = tables.with_way.take(hands.board, axis=1) & hands.playable
+        counts = np.bitwise_count(by_way)
+        plays = counts.sum(axis=0, dtype=np.uint8)
+        choices = plays + (hands.other_action != NO_ACTION)
+        to_skip = (self._rng.random(self.count, np.float32) * choices).astype(np.uint8)
+        is_play = to_skip < plays
+
+        tiles, way = by_way[0], np.zeros(self.count, np.uint8)
+        for number in range(1, len(by_way)):
+            further = (way == number - 1) & (to_skip >= counts[number - 1])
+            to_skip -= counts[number - 1] * further
+            tiles ^= (tiles ^ by_way[number]) * further
+            way += further
+        for skipped in range(to_skip.max()):
+            tiles &= tiles - (to_skip > skipped)
+        tile = np.bitwise_count(~tiles & tiles - 1)
+        _, ways, places = tables.ways.shape
+        chosen = tables.ways.take(
+            hands.board * (ways * places) + (way * np.uint8(places) + tile), mode="clip"
+        )
+        actions: Numbers = hands.other_action + (chosen - hands.other_action) * is_play
+        return actions
+
+    def step(self, actions: ArrayLike) -> None:
+        """Take an action in every hand in play. If one is not legal, raise `IllegalMove` and take none."""
+        hands, idle = self._hands, self._tables.idle
+        given = self._integers("actions", actions, (self.count,))
+        # As unsigned, a negative number is out of range too.
+        actions = np.minimum(given.view(np.uintp), idle).view(np.intp)
+        np.maximum(actions, idle * ~hands.in_play, out=actions)
+        if (refused := hands.refused(actions)).any():
+            hand = int(refused.argmax())
+            move = self.encoding.moves[actions[hand]] if actions[hand] < idle else "no move"
+            raise IllegalMove(f"action {given[hand]} ({move}) is not legal in hand {hand}; see masks()")
+        hands.step(actions)
+
+    @staticmethod
+    def _integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Numbers:
+        array = np.asarray(given)
+        if array.shape != shape or array.dtype.kind not in "iu":
+            raise ValueError(f"{name} must be integers of shape {shape}, not {array.dtype} of {array.shape}")
+        return array.astype(np.intp, copy=False)
