@@ -108,6 +108,7 @@ NEW_GAMES = Rate("new_games", 1000, 10, "new games for an account")
 VERSION_CHANGES = Rate("version_changes", 5, 24 * 60, "changes of a bot's version")
 UPLOADS = Rate("uploads", 50, 24 * 60, "uploads of a bot's program")
 UPLOADED_BYTES = Rate("uploaded_bytes", 500_000_000, 24 * 60, "bytes of programs for an account")
+NEW_GROUP_EVENTS = Rate("new_group_events", 50, 24 * 60, "new ladders and tournaments for a group")
 EXPORTS = Rate("exports", 60, 10, "exports of games from one address")
 ANALYSES = Rate("analyses", 100, 24 * 60, "new analyses of games for an account")
 THINKING = Rate("house_thinking", 900, 60, "seconds of house bots' search for an account")
@@ -120,6 +121,10 @@ BOTLESS_GAMES = Quota(
     30,
     "games at once for an account in which only people and house bots still play",
     "Let one finish first.",
+)
+GROUP_LADDERS = Quota("group_ladders", 10, "ladders for a group that have not closed", "Close one first.")
+GROUP_TOURNAMENTS = Quota(
+    "group_tournaments", 5, "tournaments for a group that have not ended", "Let one finish, or cancel it."
 )
 PARKED_FOR_KEY = Quota("parked_polls", 16, "waiting requests for a key", "One poll covers all its games.")
 PARKED_FOR_ACCOUNT = Quota(

@@ -1,3 +1,4 @@
+import copy
 from typing import Any
 
 from django import forms
@@ -14,10 +15,11 @@ from dominoes_kit import engine
 from games.admin import FindsGames
 from games.clocks import BANK_RANGE, BOT_CLOCK, STRIKES_RANGE, TURN_RANGE
 from ladders import actions, queries
-from ladders.actions.ladders import draft_ladder
+from ladders.actions.ladders import apply_settings, draft_ladder
 from ladders.models import MAX_VOID_REASON_LENGTH, Entry, Ladder, LadderGame, OwnerPair, Rating
 
 _RULES = ["slug", "variant", "table_size", "options"]
+_SETTINGS = ["name", "max_per_owner", "closes_at"]
 
 
 def _within(limits: tuple[float, float], initial: float) -> dict[str, Any]:
@@ -33,7 +35,25 @@ class LadderForm(forms.ModelForm[Ladder]):
 
     class Meta:
         model = Ladder
-        fields = [*_RULES, "turn_seconds", "bank_seconds", "strike_limit", "status"]
+        fields = [*_RULES, "turn_seconds", "bank_seconds", "strike_limit", "status", *_SETTINGS]
+        help_texts = {"closes_at": "In UTC. It then starts no more games, and its standings become final."}
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        data = self.cleaned_data
+        if not self.errors:
+            clock = {
+                "turn": data["turn_seconds"],
+                "bank": data["bank_seconds"],
+                "strikes": data["strike_limit"],
+            }
+            edited = {name: data[name] for name in ("status", *_SETTINGS) if name in self.changed_data}
+            self.settings = edited | {"clock": clock}
+            try:
+                apply_settings(copy.copy(self.instance), **self.settings)
+            except Refusal as refusal:
+                raise forms.ValidationError(refusal.detail) from None
+        return data
 
 
 class NewLadderForm(LadderForm):
@@ -56,7 +76,17 @@ class NewLadderForm(LadderForm):
 @admin.register(Ladder)
 class LadderAdmin(admin.ModelAdmin[Ladder]):
     form = LadderForm
-    list_display = ["slug", "variant", "table_size", "turn_seconds", "bank_seconds", "strike_limit", "status"]
+    list_display = [
+        "slug",
+        "group",
+        "variant",
+        "table_size",
+        "turn_seconds",
+        "bank_seconds",
+        "strike_limit",
+        "status",
+    ]
+    list_select_related = ["group"]
     list_filter = ["status"]
     search_fields = ["slug"]
     ordering = ["pk"]
@@ -75,9 +105,11 @@ class LadderAdmin(admin.ModelAdmin[Ladder]):
         return False  # Its games point at it. Retire it instead.
 
     def save_model(self, request: HttpRequest, obj: Ladder, form: LadderForm, change: bool) -> None:
-        if not change:
-            obj.pk = actions.create_ladder(obj.slug, obj.variant, obj.table_size, obj.options).pk
-        actions.update_ladder(obj, obj.status, vars(obj.clock))
+        if change:
+            actions.update_ladder(obj, **form.settings)
+        else:
+            rules = (obj.slug, obj.variant, obj.table_size, obj.options)
+            obj.pk = actions.create_ladder(*rules, **form.settings).pk
 
 
 @admin.register(Entry)
@@ -114,9 +146,13 @@ class LadderGameAdmin(FindsGames, ReadOnly, ListedFiltersOnly, admin.ModelAdmin[
 
     @admin.action(description="Count the selected games again", permissions=["void"])
     def restore(self, request: HttpRequest, rows: QuerySet[LadderGame]) -> None:
-        for row in rows:
-            actions.restore_game(row.game)
-        self.message_user(request, f"Restored {len(rows)} of the games.")
+        try:
+            for row in rows:
+                actions.restore_game(row.game)
+        except Refusal as refusal:
+            self.message_user(request, refusal.detail, messages.ERROR)
+        else:
+            self.message_user(request, f"Restored {len(rows)} of the games.")
 
 
 @admin.register(Rating)

@@ -46,6 +46,8 @@ class HouseBot(NamedTuple):
 class TableSetup(NamedTuple):
     table_size: int
     house: Sequence[HouseBot]
+    evenly: bool = False
+    """The house bots are baselines: an entrant meets each about as often, however far apart they are."""
 
 
 class Table(NamedTuple):
@@ -151,17 +153,18 @@ class _Lobby:
         met = Counter(chain.from_iterable(host.recent))
         chosen: list[HouseBot] = []
         for _ in range(seats):
-            weights = [
-                # What counts is how much the game says about the entrant, not about the house bot.
-                _pairing_weight(
-                    host.estimate, Estimate(bot.estimate.rating, 0), met[bot.owner] / REMEMBERED_GAMES
-                )
-                * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
-                for bot in self.setup.house
-            ]
+            weights = [self._house_weight(host, bot, met[bot.owner]) for bot in self.setup.house]
             chosen += self.rng.choices(self.setup.house, weights)
             met[chosen[-1].owner] += 1
         return chosen
+
+    def _house_weight(self, host: Seeker, bot: HouseBot, recent_meetings: int) -> float:
+        if self.setup.evenly:
+            return 1 / (1 + recent_meetings) ** 2
+        # What counts is how much the game says about the entrant, not about the house bot.
+        known = Estimate(bot.estimate.rating, 0)
+        weight = _pairing_weight(host.estimate, known, recent_meetings / REMEMBERED_GAMES)
+        return weight * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
 
 
 def _pairing_weight(one: Estimate, other: Estimate, recent_meetings: float) -> float:

@@ -11,14 +11,20 @@ from django.db.models import QuerySet
 from dominoes_base.locks import PATIENCE_SECONDS, single_flight
 from games import notify
 from games.organisers import Organiser
-from ladders.actions import matchmaking, moderation, settling
+from ladders.actions import closing, matchmaking, moderation, settling
 from ladders.models import Ladder
 
 logger = logging.getLogger(__name__)
 
 LONGEST_REFIT_SECONDS = 900
 
-_PERIODS = {"ladders.match": 1.0, "ladders.settle": 2.0, "ladders.refit": 2.0, "ladders.follow_bans": 5.0}
+_PERIODS = {
+    "ladders.match": 1.0,
+    "ladders.settle": 2.0,
+    "ladders.refit": 2.0,
+    "ladders.close": 2.0,
+    "ladders.follow_bans": 5.0,
+}
 SCHEDULE = {task: {"task": task, "schedule": seconds} for task, seconds in _PERIODS.items()}
 
 
@@ -40,6 +46,11 @@ def refit() -> None:
     from ladders.actions import refitting  # SciPy is large and slow to load, and only this task needs it.
 
     _for_each(refitting.unfitted_ladders(), refitting.refit, "ladders.refit", LONGEST_REFIT_SECONDS)
+
+
+@shared_task(name="ladders.close")
+def close() -> None:
+    _for_each(closing.closing_ladders(), closing.finalise, "ladders.close")
 
 
 @shared_task(name="ladders.follow_bans")

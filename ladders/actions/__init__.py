@@ -2,6 +2,7 @@ from ladders.actions.entries import enter, leave, mark_seeking
 from ladders.actions.ladders import create_default_ladders, create_ladder, update_ladder
 from ladders.actions.moderation import ban, restore_game, void_game
 from ladders.actions.searches import report_search, start_search, stop_search
+from ladders.actions.seasons import next_season_settings, start_next_season
 
 __all__ = [
     "ban",
@@ -10,8 +11,10 @@ __all__ = [
     "enter",
     "leave",
     "mark_seeking",
+    "next_season_settings",
     "report_search",
     "restore_game",
+    "start_next_season",
     "start_search",
     "stop_search",
     "update_ladder",

@@ -6,11 +6,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.actions import refuse_banned
+from accounts.groups.events import refuse_outsiders
 from accounts.models import Player
 from dominoes_base import sql
 from dominoes_base.refusals import Refusal
 from ladders.actions.ladders import lock_ladders
 from ladders.models import Entry, Ladder, Presence
+from ladders.queries.ladders import next_season_of
 
 
 @transaction.atomic
@@ -18,9 +20,9 @@ def enter(ladder: Ladder, player: Player) -> bool:
     """Enter, or come back from a pause. Says whether the entry is new."""
     refuse_banned(player)
     (ladder,) = lock_ladders([ladder.pk])
-    if ladder.status != Ladder.Status.OPEN:
-        advice = "Try again later" if ladder.status == Ladder.Status.PAUSED else "Choose another"
-        raise Refusal("wrong_state", f"The ladder {ladder.slug} is {ladder.status}. {advice}.")
+    refuse_outsiders(ladder.group_id, [player])
+    _require_open(ladder)
+    _check_owner_limit(ladder, player)
     Presence.objects.get_or_create(player=player)
     entry, created = Entry.objects.get_or_create(ladder=ladder, player=player)
     if entry.paused_reason:
@@ -31,9 +33,38 @@ def enter(ladder: Ladder, player: Player) -> bool:
 
 @transaction.atomic
 def leave(ladder: Ladder, player: Player) -> None:
-    """No game is made for the player after this. Its games in progress and its ratings stay."""
-    lock_ladders([ladder.pk])
-    ladder.entries.filter(player=player).delete()
+    """No game is made for the player after this. Its games in progress and its ratings stay.
+
+    A closed ladder keeps its entries, as the record of who was on it.
+    """
+    (ladder,) = lock_ladders([ladder.pk])
+    if not ladder.is_closed:
+        ladder.entries.filter(player=player).delete()
+
+
+def _require_open(ladder: Ladder) -> None:
+    if ladder.is_closed:
+        following = next_season_of(ladder)
+        advice = f"Its next season is {following.slug}" if following else "Choose another"
+        when = f"{ladder.closes_at:%F %T} UTC"
+        raise Refusal("wrong_state", f"The ladder {ladder.slug} closed at {when}. {advice}.")
+    if not ladder.is_open:
+        advice = "Try again later" if ladder.status == Ladder.Status.PAUSED else "Choose another"
+        raise Refusal("wrong_state", f"The ladder {ladder.slug} is {ladder.status}. {advice}.")
+
+
+def _check_owner_limit(ladder: Ladder, player: Player) -> None:
+    if ladder.max_per_owner and player.kind == Player.Kind.BOT:
+        owned = ladder.entries.filter(
+            player__owner=player.owner_id, player__kind=Player.Kind.BOT, player__retired=False
+        )
+        names = list(owned.order_by("pk").values_list("player__name", flat=True))
+        if player.name not in names and len(names) >= ladder.max_per_owner:
+            raise Refusal(
+                "at_capacity",
+                f"The ladder {ladder.slug} has a limit of {ladder.max_per_owner} for one owner's bots. "
+                f"Take {' or '.join(names)} off it first.",
+            )
 
 
 # The ORM would hold the GIL for tens of milliseconds over thousands of ids, every second.

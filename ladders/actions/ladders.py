@@ -1,17 +1,27 @@
 """Making and changing ladders."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, replace
+from datetime import datetime, timedelta
 from itertools import chain, count
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
+from accounts import limits
+from accounts.groups.events import check_group_clock, count_new_event
+from accounts.models import Group
+from accounts.names import name_key
 from dominoes_base.refusals import Refusal
+from dominoes_base.text import is_showable
 from dominoes_kit import engine
 from games.actions.friendly import checked_rules
-from ladders.models import MAX_SLUG_LENGTH, Ladder
-from ladders.queries.ladders import SLUG_PATTERN
+from ladders.models import MAX_NAME_LENGTH, MAX_SLUG_LENGTH, Ladder
+from ladders.queries.ladders import SLUG_PATTERN, house_bots, past_deadline
+
+MOST_PER_OWNER = 100
+TAKEN_FOR_NOW = timedelta(minutes=1)
 
 
 def create_default_ladders() -> None:
@@ -52,11 +62,18 @@ def create_ladder(
     table_size: int | None = None,
     options: Mapping[str, Any] | None = None,
     clock: Mapping[str, Any] | None = None,
+    group: Group | None = None,
+    **settings: Any,
 ) -> Ladder:
     ladder = draft_ladder(slug, variant, table_size, options)
-    _set_clock(ladder, clock)
+    ladder.group = group
+    apply_settings(ladder, clock=clock, **settings)
+    if group and _names_a_variant(ladder.slug):
+        raise Refusal.invalid({"slug": ["A variant's names are kept for its own ladder. Choose another."]})
     try:
         with transaction.atomic():
+            if group:
+                count_new_event(group, limits.GROUP_LADDERS, group.ladders.exclude(past_deadline()))
             ladder.save()
     except IntegrityError:
         if not Ladder.objects.filter(slug=ladder.slug).exists():
@@ -68,21 +85,81 @@ def create_ladder(
 
 
 @transaction.atomic
-def update_ladder(
-    ladder: Ladder, status: str | None = None, clock: Mapping[str, Any] | None = None
-) -> Ladder:
+def update_ladder(ladder: Ladder, status: str | None = None, **settings: Any) -> Ladder:
     """Games in progress keep their clock, and are played out and rated whatever the status."""
     (ladder,) = lock_ladders([ladder.pk])
-    ladder.status = status or ladder.status
-    _set_clock(ladder, clock)
+    apply_settings(ladder, status, **settings)
     ladder.save()
     return ladder
+
+
+def apply_settings(
+    ladder: Ladder, status: str | None = None, clock: Mapping[str, Any] | None = None, **settings: Any
+) -> None:
+    """Set these, and any settings that `_CHECKS` names, or refuse. Nothing is saved."""
+    timing = replace(ladder.clock, **(clock or {}))
+    ladder.status = ladder.current_status
+    settings |= {"turn_seconds": timing.turn, "bank_seconds": timing.bank, "strike_limit": timing.strikes}
+    settings["status"] = status or ladder.status
+    changes = {
+        name: _CHECKS[name](value) if name in _CHECKS else value
+        for name, value in settings.items()
+        if value != getattr(ladder, name)
+    }
+    if ladder.is_closed and changes.keys() - {"name"}:
+        raise Refusal(
+            "wrong_state", f"The ladder {ladder.slug} has closed for good. Only its name can change."
+        )
+    if ladder.group_id and timing != ladder.clock:
+        check_group_clock(asdict(timing))
+    for name, value in changes.items():
+        setattr(ladder, name, value)
 
 
 def lock_ladders(ids: Iterable[int]) -> list[Ladder]:
     return list(Ladder.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk"))
 
 
-def _set_clock(ladder: Ladder, changes: Mapping[str, Any] | None) -> None:
-    clock = replace(ladder.clock, **(changes or {}))
-    ladder.turn_seconds, ladder.bank_seconds, ladder.strike_limit = clock.turn, clock.bank, clock.strikes
+def _names_a_variant(slug: str) -> bool:
+    try:
+        engine.find_variant(slug)
+    except engine.InvalidRules:
+        return False
+    return True
+
+
+def _checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if len(name) > MAX_NAME_LENGTH or not is_showable(name):
+        raise Refusal.invalid({"name": [f"Use at most {MAX_NAME_LENGTH} printable characters."]})
+    return name
+
+
+def _checked_limit(limit: int | None) -> int | None:
+    if limit is not None and not 1 <= limit <= MOST_PER_OWNER:
+        raise Refusal.invalid({"max_per_owner": [f"Give a whole number from 1 to {MOST_PER_OWNER}."]})
+    return limit
+
+
+def _checked_baselines(names: Iterable[str]) -> list[str]:
+    asked = {name_key(name) for name in names}
+    house = list(house_bots().values_list("name", flat=True))
+    if asked.difference(house):
+        raise Refusal.invalid({"baselines": [f"Choose among {', '.join(house)}."]})
+    return [name for name in house if name in asked]
+
+
+def _checked_deadline(moment: datetime | None) -> datetime | None:
+    """Closing cannot be undone, so a time long past is taken for a slip. Nor can it be backdated."""
+    now = timezone.now()
+    if moment and moment < now - TAKEN_FOR_NOW:
+        raise Refusal.invalid({"closes_at": ["That time has passed. Give one that is still to come."]})
+    return moment and max(moment, now)
+
+
+_CHECKS: Mapping[str, Callable[[Any], Any]] = {
+    "name": _checked_name,
+    "max_per_owner": _checked_limit,
+    "baselines": _checked_baselines,
+    "closes_at": _checked_deadline,
+}

@@ -46,16 +46,20 @@ def make_games(rng: Random | None = None) -> int:
 
 def _table_setups(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dict[int, TableSetup]:
     estimates = estimates_of([bot.pk for bot in house])
-    return {
-        pk: TableSetup(
-            ladder.table_size, [HouseBot(b.pk, estimates[pk, b.pk], b.name == ANCHOR_NAME) for b in house]
-        )
-        for pk, ladder in ladders.items()
-    }
+    setups = {}
+    for pk, ladder in ladders.items():
+        # The anchor always plays, or the ratings would have no scale.
+        seated = [
+            bot for bot in house if not ladder.baselines or bot.name in (*ladder.baselines, ANCHOR_NAME)
+        ]
+        bots = [HouseBot(bot.pk, estimates[pk, bot.pk], bot.name == ANCHOR_NAME) for bot in seated]
+        setups[pk] = TableSetup(ladder.table_size, bots, evenly=bool(ladder.baselines))
+    return setups
 
 
 def seat_tables(tables: Sequence[Table], ladders: Mapping[int, Ladder]) -> list[Table]:
-    """The tables that became games. One fails if a player lost its room a moment ago."""
+    """The tables that became games. One fails if a player has just lost its room, or the ladder closed."""
+    tables = [table for table in tables if not ladders[table.ladder].is_closed]
     seated = Player.objects.filter(pk__in={player for table in tables for player in table.players})
     people = set(seated.filter(kind=Player.Kind.PERSON).values_list("pk", flat=True))
     games = arrange_games([_booking(ladders[table.ladder], table, people) for table in tables])

@@ -1,9 +1,10 @@
 """Voiding games and banning players. Both mark games as due, and settling does the rest."""
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from accounts.actions import set_banned
+from accounts.groups.events import outside_group
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from games.actions import mark_unrated
@@ -12,6 +13,7 @@ from ladders.actions.entries import leave
 from ladders.actions.ladders import lock_ladders
 from ladders.actions.settling import settle_games, voided
 from ladders.models import MAX_VOID_REASON_LENGTH, Entry, LadderGame, Rating
+from ladders.queries.ladders import past_deadline
 
 
 def void_game(game: Game, reason: str) -> None:
@@ -39,17 +41,20 @@ def ban(player: Player, banned: bool = True, *, by: int | None = None) -> None:
 
 
 def follow_bans() -> None:
-    """Catch up with bans, their lifting and the closing of accounts, however those were done."""
+    """Catch up with bans, their lifting, closed accounts and leaving a group, however those were done."""
     _recount_banned()
-    for entry in Entry.objects.filter(player__owner__is_active=False).select_related("ladder", "player"):
+    gone = Q(player__owner__is_active=False) | outside_group("ladder__group", "player__owner")
+    entries = Entry.objects.filter(gone).exclude(past_deadline("ladder__"))
+    for entry in entries.select_related("ladder", "player"):
         leave(entry.ladder, entry.player)
 
 
 def _recount_banned() -> None:
-    behind = Rating.objects.exclude(banned=F("player__banned"))
+    behind = Rating.objects.filter(ladder__final_at=None).exclude(banned=F("player__banned"))
     for ladder_id, player_id, banned in set(behind.values_list("ladder", "player", "player__banned")):
         with transaction.atomic():
-            lock_ladders([ladder_id])
+            if lock_ladders([ladder_id])[0].final_at:
+                continue
             Rating.objects.filter(ladder=ladder_id, player=player_id).update(banned=banned)
             played = Seat.objects.filter(player=player_id).values("game")
             LadderGame.objects.filter(ladder=ladder_id, pk__in=played).update(due=True)
@@ -61,6 +66,8 @@ def _set_void_reason(game: Game, reason: str) -> None:
     ladders = lock_ladders(rows.values_list("ladder", flat=True))
     if not ladders:
         raise Refusal("wrong_state", "This is not a ladder game, so it was never rated.")
+    if ladders[0].final_at:
+        raise Refusal("wrong_state", f"The ladder {ladders[0].slug} has closed, and its standings are final.")
     rows.update(void_reason=reason, due=True)
     mark_unrated([game.pk], voided(reason))
     settle_games(ladders[0], list(rows.filter(game__finished_at__isnull=False)))

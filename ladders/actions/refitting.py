@@ -12,6 +12,7 @@ from dominoes_kit.ratings.fitting import Competitor, fit
 from ladders.actions.ladders import lock_ladders
 from ladders.elo import ANCHOR_NAME, anchor_among
 from ladders.models import Ladder, Rating, RatingPoint
+from ladders.queries.standings import version_that_counts
 from ladders.queries.totals import totals_of
 
 # A rating's history gains a point when its games have grown by a tenth, or after a day with any.
@@ -30,14 +31,15 @@ def refit(ladder: Ladder) -> None:
         anchor, _ = ladder.ratings.get_or_create(player=house, version=house.version)
     # Results that arrive from here on raise the revision again, and so get a fit of their own.
     ratings = list(ladder.ratings.select_related("player"))
-    competitors = {row.pk: Competitor(row.player.owner_id, row.current, row.rating) for row in ratings}
+    current = set(ladder.ratings.filter(version=version_that_counts(ladder)).values_list("pk", flat=True))
+    competitors = {row.pk: Competitor(row.player.owner_id, row.pk in current, row.rating) for row in ratings}
     estimates = fit(
         totals_of(ladder, newest_rating=max(competitors)),
         competitors,
         anchor=anchor.pk,
         sides=ladder.rules.sides,
     )
-    rivals = [row for row in ratings if row != anchor and row.current and row.player.may_play]
+    rivals = [row for row in ratings if row != anchor and row.pk in current and row.player.may_play]
     estimates[anchor.pk] = anchor_among(estimates[row.pk] for row in rivals)
 
     now = timezone.now()
@@ -56,7 +58,8 @@ def refit(ladder: Ladder) -> None:
                     )
                 )
     with transaction.atomic():
-        lock_ladders([ladder.pk])
+        if lock_ladders([ladder.pk])[0].final_at:  # Another fit overtook this one.
+            return
         write(bulk_update(Rating, changed, ["rating", "low", "high", "games", "charted_games", "charted_at"]))
         RatingPoint.objects.bulk_create(points)
         Ladder.objects.filter(pk=ladder.pk).update(fitted_revision=ladder.totals_revision)

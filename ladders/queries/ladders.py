@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
+from accounts.groups.events import listed_for
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
@@ -15,10 +17,29 @@ SLUG_PATTERN = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{MAX_SLUG_LENGTH - 1}}}")
 LATEST_GAMES = 1000
 
 
-def list_ladders(status: str | None = None) -> QuerySet[Ladder]:
-    """Oldest first. The retired are left out unless they are asked for."""
-    ladders = Ladder.objects.order_by("pk")
-    return ladders.filter(status=status) if status else ladders.exclude(status=Ladder.Status.RETIRED)
+def past_deadline(path: str = "") -> Q:
+    """`Ladder.is_closed`, for the database. `path` leads to the ladder, as "ladder__" does."""
+    return Q(**{f"{path}closes_at__lte": timezone.now()}) | Q(**{f"{path}final_at__isnull": False})
+
+
+def list_ladders(
+    status: str | None = None, reader_id: int | None = None, group: str | None = None
+) -> QuerySet[Ladder]:
+    """Oldest first. The retired are left out unless they are asked for, and so are other people's groups'."""
+    ladders = Ladder.objects.filter(listed_for(reader_id, group)).order_by("pk")
+    ladders = ladders.select_related("group", "previous_season", "next_season")
+    retired = Q(status=Ladder.Status.RETIRED) | past_deadline()
+    if status == Ladder.Status.RETIRED:
+        return ladders.filter(retired)
+    return ladders.exclude(retired).filter(Q(status=status) if status else Q())
+
+
+def next_season_of(ladder: Ladder) -> Ladder | None:
+    return Ladder.objects.filter(previous_season=ladder).first()
+
+
+def house_bots() -> QuerySet[Player]:
+    return Player.objects.filter(kind=Player.Kind.HOUSE).order_by("pk")
 
 
 def busiest_first(ladders: Iterable[Ladder]) -> list[Ladder]:
@@ -52,7 +73,9 @@ def current_ratings() -> QuerySet[Rating]:
 
 def entries_of(players: Collection[Player]) -> list[Entry]:
     """Their entries on ladders that are not retired, each with its `rating`."""
-    entries = Entry.objects.filter(player__in=players).exclude(ladder__status=Ladder.Status.RETIRED)
+    entries = Entry.objects.filter(player__in=players).exclude(
+        Q(ladder__status=Ladder.Status.RETIRED) | past_deadline("ladder__")
+    )
     ratings = current_ratings().filter(player__in=players, games__gt=0).select_related("player", "ladder")
     by_entry = {(rating.ladder_id, rating.player_id): rating for rating in ratings}
     found = list(entries.select_related("ladder", "player").order_by("player", "ladder"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from accounts.groups.events import why_outside
 from accounts.models import Player
 from games.models import Game
 from ladders.models import Ladder
@@ -32,8 +33,10 @@ def search_of(ladder: Ladder, person: Player) -> Search:
         return Search(False, game, obstacle="You play one rated game at a time, and yours is not over.")
     if person.banned:
         return Search(False, obstacle="You are banned. Ask the service's admins why.")
-    if ladder.status != Ladder.Status.OPEN:
-        return Search(False, obstacle=f"This ladder is {ladder.status}, so it makes no games.")
+    if not ladder.is_open:
+        return Search(False, obstacle=f"This ladder is {ladder.current_status}, so it makes no games.")
+    if why_outside(ladder.group_id, [person]):
+        return Search(False, obstacle=f"This ladder is only for the members of {ladder.group}.")
     entry = ladder.entries.filter(player=person, paused_reason="").first()
     if entry is None or entry.searching_since is None:
         return Search(False)

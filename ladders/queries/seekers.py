@@ -9,6 +9,7 @@ from operator import attrgetter
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from accounts.groups.events import outside_group
 from accounts.models import Player
 from dominoes_kit.ratings.elo import UNKNOWN, Estimate
 from games.models import Seat
@@ -24,6 +25,8 @@ def present_entries(now: datetime) -> QuerySet[Entry]:
     lately = now - PRESENT_FOR
     return Entry.objects.filter(
         Q(player__presence__seeking_at__gte=lately) | Q(search_seen_at__gte=lately),
+        Q(ladder__closes_at=None) | Q(ladder__closes_at__gt=now),
+        ~outside_group("ladder__group", "player__owner"),
         paused_reason="",
         ladder__status=Ladder.Status.OPEN,
         player__banned=False,

@@ -1,12 +1,12 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import F, FloatField, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Expression, F, FloatField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
+from accounts.groups.events import outside_group
 from ladders.models import MERIT, Ladder, OwnerPair, Rating
-from ladders.queries.ladders import current_ratings
 
 LISTED_FOR = timedelta(days=14)
 
@@ -26,15 +26,25 @@ def ranked(ladder: Ladder, page: Sequence[Rating]) -> Sequence[Rating]:
     return page
 
 
+def version_that_counts(ladder: Ladder) -> Expression | F:
+    """Of a row's `player`: the one that it has, or had when the ladder closed."""
+    if not ladder.is_closed:
+        return F("player__version")
+    noted = ladder.closing_versions.filter(player=OuterRef("player")).values("version")
+    return Coalesce(Subquery(noted), "player__version")
+
+
 def _listed(ladder: Ladder) -> QuerySet[Rating]:
-    listed = current_ratings().filter(
-        ladder=ladder,
-        games__gt=0,
-        last_played_at__gte=timezone.now() - LISTED_FOR,
-        player__banned=False,
-        player__retired=False,
-    )
-    return listed.exclude(player__owner__is_active=False).annotate(merit=MERIT)  # type: ignore[no-redef]
+    ratings = Rating.objects.filter(ladder=ladder).annotate(merit=MERIT)  # type: ignore[no-redef]
+    if ladder.final_at:
+        return ratings.filter(final_rank__isnull=False)
+    ratings = ratings.filter(
+        version=version_that_counts(ladder), games__gt=0, player__banned=False, player__retired=False
+    ).exclude(player__owner__is_active=False)
+    if ladder.group_id:  # Work that was handed in early still counts.
+        return ratings.exclude(outside_group("ladder__group", "player__owner"))
+    now = timezone.now()
+    return ratings.filter(last_played_at__gte=min(now, ladder.closes_at or now) - LISTED_FOR)
 
 
 def top(ladder: Ladder, count: int) -> list[Rating]:

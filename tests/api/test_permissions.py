@@ -26,6 +26,7 @@ WHO_MAY = [
         """POST /accounts, POST /keys, GET /players, GET /players/{name}, GET /bots/{name},
         GET /variants, GET /variants/{name}, GET /games, GET /games/export, GET /games/{id},
         GET /games/{id}/record, GET /ladders, GET /ladders/{slug}, GET /ladders/{slug}/standings,
+        GET /ladders/{slug}/standings.csv,
         GET /players/{name}/entries, GET /players/{name}/ratings, GET /players/{name}/head-to-head,
         GET /tournaments, GET /tournaments/{slug}, GET /tournaments/{slug}/standings,
         GET /tournaments/{slug}/standings.csv, GET /tournaments/{slug}/results,
@@ -64,7 +65,8 @@ WHO_MAY = [
     ),
     (
         ADMINS,
-        """POST /ladders, PATCH /ladders/{slug}, GET /ladders/{slug}/forfeits, POST /games/{id}/void,
+        """POST /ladders/{slug}/next-season,
+        POST /ladders, PATCH /ladders/{slug}, GET /ladders/{slug}/forfeits, POST /games/{id}/void,
         DELETE /games/{id}/void, POST /players/{name}/ban, DELETE /players/{name}/ban""",
     ),
 ]

@@ -119,7 +119,11 @@ def _start(tournament: Tournament, by: Player | None) -> str:
     Entrant.objects.bulk_update(seeded.entrants.values(), ["seed"])
     tournament.status, tournament.started_at = Status.RUNNING, timezone.now()
     tournament.current_round, tournament.round_count = 1, tournament.system.round_count(seeded.history)
-    tournament.save(update_fields=["status", "started_at", "current_round", "round_count"])
+    if tournament.entries_close_at:  # An early start brings the deadline forward.
+        tournament.entries_close_at = min(tournament.entries_close_at, tournament.started_at)
+    tournament.save(
+        update_fields=["status", "started_at", "entries_close_at", "current_round", "round_count"]
+    )
     update_reserved_seats(tournament, seeded)
     detail = f"The tournament started with {len(seeded.entrants)} entrants."
     log(tournament, LogEntry.Action.STARTED, detail, by)

@@ -9,7 +9,7 @@ from accounts.actions import refuse_banned
 from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from tournaments.models import Tournament, draw_lot
-from tournaments.queries import get_tournament, is_director
+from tournaments.queries import get_tournament, group_id_of, is_director
 
 
 @contextmanager
@@ -21,7 +21,7 @@ def locked(slug: str) -> Iterator[Tournament]:
 
 @contextmanager
 def locked_by_director(slug: str, by: Player, *statuses: str) -> Iterator[Tournament]:
-    require_director(by)
+    require_director(by, group_id_of(slug))
     with locked(slug) as tournament:
         require_status(tournament, *statuses)
         yield tournament
@@ -33,10 +33,11 @@ def note_change(tournament: Tournament) -> None:
     tournament.save(update_fields=["revision"])
 
 
-def require_director(by: Player) -> None:
+def require_director(by: Player, group_id: int | None) -> None:
     refuse_banned(by)
-    if not is_director(by):
-        raise Refusal("forbidden", "Only a tournament director may do this, with an account key.")
+    if not is_director(by, group_id):
+        who = "an organiser of the group" if group_id else "a tournament director"
+        raise Refusal("forbidden", f"Only {who} may do this, with an account key.")
 
 
 def require_status(tournament: Tournament, *statuses: str) -> None:

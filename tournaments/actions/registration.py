@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
+from django.conf import settings
 from django.db.models import Q
 
 from accounts.actions import refuse_banned
+from accounts.groups.events import refuse_outsiders
 from accounts.models import Player
 from accounts.queries import find_player, why_unavailable
 from dominoes_base.refusals import Refusal
@@ -17,6 +19,8 @@ from tournaments.queries import find_entrant, is_director, may_act_for, why_barr
 from tournaments.text import entrant_key
 
 OPEN = Tournament.Status.OPEN
+# Entrants of house bots alone. Pairs of them can be named without end, and would play each other unattended.
+MOST_HOUSE_ENTRANTS_IN_A_GROUP = 8
 
 
 def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") -> tuple[Entrant, bool]:
@@ -25,7 +29,7 @@ def enter(by: Player, slug: str, players: Sequence[str] = (), name: str = "") ->
     with locked(slug) as tournament:
         members = named_players(players) if players else [by]
         entrant, is_new = add_entrant(tournament, by, members, name)
-        if is_new and is_director(by):
+        if is_new and is_director(by, tournament.group_id):
             log(tournament, LogEntry.Action.ENTERED, f"{entrant.name} was entered.", by)
         return entrant, is_new
 
@@ -52,6 +56,7 @@ def invite(by: Player, slug: str, players: Sequence[str]) -> None:
     with locked_by_director(slug, by, OPEN) as tournament:
         invited = set(tournament.invited.all())
         if new := [player for player in dict.fromkeys(named_players(players)) if player not in invited]:
+            refuse_outsiders(tournament.group_id, new)
             tournament.invited.add(*new)
             log(tournament, LogEntry.Action.INVITED, f"Invited: {', '.join(map(str, new))}.", by)
 
@@ -80,7 +85,8 @@ def named_players(names: Sequence[str]) -> list[Player]:
 
 
 def add_entrant(tournament: Tournament, by: Player, members: list[Player], name: str) -> tuple[Entrant, bool]:
-    directing = is_director(by)
+    refuse_outsiders(tournament.group_id, members)
+    directing = is_director(by, tournament.group_id)
     outsiders = [player for player in members if player.kind != Player.Kind.HOUSE]
     unasked = [] if directing else [player for player in outsiders if not may_act_for(by, player)]
     if not directing and unasked == outsiders:
@@ -93,6 +99,8 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
         return same, False
     if tournament.status != OPEN:
         raise Refusal("wrong_state", f"This tournament is {tournament.status}, so entries are closed.")
+    if tournament.entries_are_closed:
+        raise Refusal("wrong_state", f"Entries closed at {tournament.entries_close_at:%F %T} UTC.")
     if not directing:
         _check_invited(tournament, outsiders)
     _check_not_entered(involved, outsiders)
@@ -163,6 +171,10 @@ def check_limits(tournament: Tournament, players: Sequence[Player]) -> None:
         raise Refusal(
             "at_capacity", f"This tournament is full: it takes {tournament.entrant_limit} entrants."
         )
+    if settings.RATE_LIMITS and tournament.group_id and not any(player.owner_id for player in players):
+        house = active.filter(player__owner=None, partner__owner=None)
+        if house.count() >= (most := MOST_HOUSE_ENTRANTS_IN_A_GROUP):
+            raise Refusal("at_capacity", f"A group's tournament takes {most} entrants of house bots alone.")
     if limit := tournament.max_per_owner:
         for player in (player for player in players if player.owner_id):
             owned = active.filter(Q(player__owner=player.owner_id) | Q(partner__owner=player.owner_id))

@@ -23,7 +23,7 @@ def reinstate(by: Player, slug: str, name: str | int, reason: str) -> Entrant:
             raise Refusal("wrong_state", f"{entrant.name} is only proposed, and has not left.")
         if not entrant.has_left:
             return entrant
-        if why := why_barred(entrant.members):
+        if why := why_barred(entrant.members, tournament.group_id):
             raise Refusal("wrong_state", f"{why} It cannot be reinstated while it cannot play.")
         if not tournament.started_at:
             check_limits(tournament, entrant.members)

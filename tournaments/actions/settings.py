@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings as django_settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from accounts.models import Player
+from accounts import limits
+from accounts.groups.events import check_group_clock, count_new_event
+from accounts.models import Group, Player
 from dominoes_base.refusals import Refusal
 from dominoes_base.text import is_showable
 from dominoes_kit import engine
@@ -21,17 +24,20 @@ from tournaments.queries import obstacle_to_start
 SETTINGS = (
     *("name", "format", "variant", "options", "clock", "table_size", "games_per_match", "rounds"),
     *("registration", "max_entrants", "max_per_owner", "seeding", "ladder", "starts_at"),
-    *("room_wait", "no_show_limit"),
+    *("entries_close_at", "room_wait", "no_show_limit"),
 )
 SETTINGS_AFTER_START = ("name", "room_wait", "no_show_limit")
+MOST_GAMES_PER_MATCH_IN_A_GROUP = 100
 
 
-def create_tournament(by: Player, slug: str, **settings: Any) -> Tournament:
-    require_director(by)
-    tournament = Tournament(slug=slug.strip().lower())
+def create_tournament(by: Player, slug: str, group: Group | None = None, **settings: Any) -> Tournament:
+    require_director(by, group.pk if group else None)
+    tournament = Tournament(slug=slug.strip().lower(), group=group)
     apply_settings(tournament, settings)
     try:
         with transaction.atomic():
+            if group:
+                count_new_event(group, limits.GROUP_TOURNAMENTS, group.tournaments.filter(finished_at=None))
             tournament.save()
             log(tournament, LogEntry.Action.CREATED, "The tournament was created.", by)
     except IntegrityError:
@@ -78,6 +84,8 @@ def apply_settings(tournament: Tournament, changes: Mapping[str, Any]) -> None:
     tournament.games_per_match = tournament.games_per_match or rules.sides
     if errors := _conflicts(tournament):
         raise Refusal.invalid({field: [message] for field, message in errors.items()})
+    if tournament.group_id:
+        check_group_clock(tournament.clock)
 
 
 def chosen_rules(tournament: Tournament) -> dict[str, Any]:
@@ -136,6 +144,12 @@ def _conflicts(tournament: Tournament) -> Mapping[str, str]:
         errors["max_entrants" if tournament.entrant_limit < sides else "rounds"] = obstacle
     if tournament.ladder and not Ladder.objects.filter(slug=tournament.ladder).exists():
         errors["ladder"] = "No ladder has that slug."
+    starts_at, entries_close_at = tournament.starts_at, tournament.entries_close_at
+    if starts_at and entries_close_at and entries_close_at > starts_at:
+        errors["entries_close_at"] = "Entries cannot close after the start."
+    most = MOST_GAMES_PER_MATCH_IN_A_GROUP
+    if django_settings.RATE_LIMITS and tournament.group_id and tournament.games_per_match > most:
+        errors["games_per_match"] = f"In a group this is at most {most}."
     if tournament.pk:
         if tournament.entrants.filter(partner__isnull=tournament.for_pairs).exists():
             errors["variant"] = "It cannot change between pairs and single players once it has entrants."

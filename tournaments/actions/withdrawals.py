@@ -26,7 +26,8 @@ def withdraw(by: Player, slug: str, name: str | int, reason: str = "") -> None:
     """Before the start the entry is removed, and can be made again. Leaving twice is harmless."""
     refuse_banned(by)
     with locked(slug) as tournament:
-        player, directing = find_player(name) if isinstance(name, str) else None, is_director(by)
+        player = find_player(name) if isinstance(name, str) else None
+        directing = is_director(by, tournament.group_id)
         own = entry_of(tournament, player) if player and may_act_for(by, player) else None
         # One's own name means one's own entry, whatever another pair has called itself.
         if player and may_act_for(by, player) and own is None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -27,7 +27,11 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
     actions = None
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tournament]:
-        return queries.list_tournaments()
+        tournaments, user = queries.all_tournaments(), request.user
+        assert isinstance(user, User)
+        if user.is_superuser:
+            return tournaments
+        return tournaments.filter(Q(group=None) | Q(group__in=user.organised_groups.all()))
 
     @admin.display(ordering="name", description="name")
     def title(self, tournament: Tournament) -> str:
@@ -41,7 +45,8 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
         if not shows_every_setting(obj, request.POST):
             return [(None, {"fields": actions.SETTINGS_AFTER_START})]
         return [
-            (None, {"fields": ["name", "slug", "format", "rounds", "games_per_match", "starts_at"]}),
+            (None, {"fields": ["name", "slug", "format", "rounds", "games_per_match"]}),
+            ("Times", {"fields": ["entries_close_at", "starts_at"]}),
             ("Games", {"fields": ["variant", "table_size", "options", ("turn", "bank", "strikes")]}),
             ("Entrants", {"fields": ["registration", "max_entrants", "max_per_owner", "seeding", "ladder"]}),
             ("Absence", {"fields": ["room_wait", "no_show_limit"]}),

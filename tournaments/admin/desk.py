@@ -228,8 +228,10 @@ def _acts_on_entrant(tournament: Tournament, status: str) -> list[str]:
 
 
 def _directed(request: HttpRequest, pk: int) -> Tournament:
-    director(request)
-    return get_object_or_404(Tournament, pk=pk)
+    by, tournament = director(request), get_object_or_404(Tournament, pk=pk)
+    if not queries.is_director(by, tournament.group_id):
+        raise PermissionDenied
+    return tournament
 
 
 def _page(request: HttpRequest, template: str, tournament: Tournament, **context: Any) -> HttpResponse:

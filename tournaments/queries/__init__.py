@@ -1,5 +1,6 @@
 from tournaments.queries.exports import EXPORTS, tournament_json
 from tournaments.queries.lookups import (
+    all_tournaments,
     entrant_id,
     entrants_of,
     entry_of,
@@ -7,6 +8,7 @@ from tournaments.queries.lookups import (
     get_entrant,
     get_match,
     get_tournament,
+    group_id_of,
     list_tournaments,
     log_of,
     matches_following,
@@ -26,6 +28,7 @@ from tournaments.queries.pages import (
     standings_page,
 )
 from tournaments.queries.permissions import DIRECTING, is_director, may_act_for, may_direct
+from tournaments.queries.placings import Placing, placings
 from tournaments.queries.reports import (
     entrant_report,
     log_report,
@@ -43,8 +46,10 @@ __all__ = [
     "DIRECTING",
     "EXPORTS",
     "NextUp",
+    "Placing",
     "Schedule",
     "SeededEntrants",
+    "all_tournaments",
     "described_matches",
     "entered_events",
     "entrant_id",
@@ -56,6 +61,7 @@ __all__ = [
     "get_entrant",
     "get_match",
     "get_tournament",
+    "group_id_of",
     "is_director",
     "list_tournaments",
     "load_seeded",
@@ -72,6 +78,7 @@ __all__ = [
     "obstacle_to_start",
     "overdue_withdrawals",
     "places_without_room",
+    "placings",
     "preview_report",
     "progress_of",
     "proposals_of",

@@ -1,12 +1,13 @@
 """Finding tournaments, entrants and matches."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from accounts.groups.events import listed_for, outside_group, why_outside
 from accounts.models import Player
 from accounts.queries import find_player
 from dominoes_base.refusals import Refusal
@@ -23,16 +24,30 @@ _BARRED = Q(
         for member in ("player", "partner")
         for field, value in (("banned", True), ("retired", True), ("owner__is_active", False))
     ),
+    *(outside_group("tournament__group", f"{member}__owner") for member in ("player", "partner")),
     _connector=Q.OR,
 )
 
 
-def list_tournaments() -> QuerySet[Tournament]:
+def list_tournaments(reader_id: int | None = None, group: str | None = None) -> QuerySet[Tournament]:
+    """Other people's groups' are left out, unless the group is named."""
+    return all_tournaments().filter(listed_for(reader_id, group))
+
+
+def all_tournaments() -> QuerySet[Tournament]:
     """Newest first, each with its `entrant_count`."""
     counted = Q(status=Entrant.Status.ACTIVE) | Q(tournament__started_at__isnull=False)
     entrants = Entrant.objects.filter(counted, tournament=OuterRef("pk")).values("tournament")
     count = Subquery(entrants.annotate(count=Count("pk")).values("count"))
-    return Tournament.objects.annotate(entrant_count=Coalesce(count, 0)).order_by("-id")
+    return (
+        Tournament.objects.select_related("group").annotate(entrant_count=Coalesce(count, 0)).order_by("-id")
+    )
+
+
+def group_id_of(slug: str) -> int | None:
+    """None too if no tournament has that slug."""
+    found = Tournament.objects.filter(slug=slug.lower() if slug.isprintable() else "")
+    return found.values_list("group", flat=True).first()
 
 
 def get_tournament(slug: str, among: QuerySet[Tournament] | None = None) -> Tournament:
@@ -132,14 +147,14 @@ def log_of(tournament: Tournament) -> QuerySet[LogEntry]:
     return tournament.log.select_related("by").order_by("-id")
 
 
-def why_barred(players: Iterable[Player]) -> str:
+def why_barred(players: Sequence[Player], group_id: int | None = None) -> str:
     """Why one of these can no longer play. Empty if all can."""
     for player in players:
         if not player.may_play:
             return f"{player.name} was {'banned' if player.banned else 'deleted'}."
         if player.owner and not player.owner.is_active:
             return f"The account behind {player.name} was closed."
-    return ""
+    return why_outside(group_id, players)
 
 
 def barred_entrants(tournament: Tournament) -> QuerySet[Entrant]:
@@ -154,4 +169,4 @@ def overdue_withdrawals(tournament: Tournament) -> dict[Entrant, str]:
         _BARRED | Q(pk__in=absent.values("entrant")), status=Entrant.Status.ACTIVE
     )
     too_often = f"It made no move in {tournament.no_show_limit} of its matches."
-    return {entrant: why_barred(entrant.members) or too_often for entrant in due}
+    return {entrant: why_barred(entrant.members, tournament.group_id) or too_often for entrant in due}

@@ -21,13 +21,14 @@ from tournaments.queries.seeded_entrants import (
 _PLAIN_FIELDS = (
     *("slug", "name", "format", "status", "variant", "options", "table_size", "games_per_match"),
     *("registration", "max_entrants", "max_per_owner", "seeding", "room_wait", "no_show_limit"),
-    *("current_round", "starts_at", "created_at", "started_at", "finished_at"),
+    *("current_round", "starts_at", "entries_close_at", "created_at", "started_at", "finished_at"),
 )
 
 
 def summary_report(tournament: Tournament, entrant_count: int) -> Json:
     planned = tournament.system.round_count(blank_history(tournament, entrant_count))
     return {field: getattr(tournament, field) for field in _PLAIN_FIELDS} | {
+        "group": tournament.group.slug if tournament.group else None,
         "clock": tournament.bot_clock,
         "ladder": tournament.ladder or None,
         "pairs": tournament.for_pairs,

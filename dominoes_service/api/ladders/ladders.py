@@ -1,6 +1,10 @@
 """Ladders, entries and standings."""
 
+from typing import Any
+
 from django.db.models import QuerySet
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView, ListAPIView
 from rest_framework.permissions import AllowAny
@@ -8,7 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from dominoes_service.api.auth import Reading, caller, staff_with
+from accounts.groups.events import named_group
+from dominoes_base.refusals import Refusal
+from dominoes_base.spreadsheets import CSV
+from dominoes_service.api.auth import IsAccount, Reading, account, caller
 from dominoes_service.api.ladders import serializers
 from dominoes_service.api.paging import Paging
 from dominoes_service.api.validation import read_body, read_query
@@ -16,31 +23,61 @@ from ladders import actions, queries
 from ladders.models import Ladder, Rating
 
 
+class MayChange(IsAccount):
+    """The organisers of the ladder's group, and staff with the permission."""
+
+    permission = queries.CHANGING
+    message = f"This takes the account key of its group's organiser, or of staff with {permission}."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return super().has_permission(request, view) and self.is_manager(request, view.kwargs.get("slug"))
+
+    def is_manager(self, request: Request, slug: str | None) -> bool:
+        if slug is None:  # The body names the group, so the view asks again.
+            group_id = account(request).organised_groups.values_list("pk", flat=True).first()
+        else:
+            ladder = queries.find_ladder(slug)
+            group_id = ladder.group_id if ladder else None
+        return queries.may_manage(caller(request), group_id, self.permission)
+
+
+class MayMake(MayChange):
+    permission = queries.MAKING
+    message = f"This takes the account key of its group's organiser, or of staff with {permission}."
+
+
 @extend_schema(summary="List the ladders", parameters=[serializers.LadderFilter], methods=["GET"])
 class Ladders(ListAPIView[Ladder]):
-    permission_classes = [Reading | staff_with("ladders.add_ladder")]
+    permission_classes = [Reading | MayMake]
     serializer_class = serializers.Ladder
 
     def get_queryset(self) -> QuerySet[Ladder]:
-        return queries.list_ladders(**read_query(serializers.LadderFilter, self.request))
+        reader_id = getattr(self.request.auth, "owner_id", None)
+        return queries.list_ladders(reader_id=reader_id, **read_query(serializers.LadderFilter, self.request))
 
     @extend_schema(
-        summary="Make a ladder (admin)", request=serializers.LadderToMake, responses={201: serializers.Ladder}
+        summary="Make a ladder (admin or organiser)",
+        request=serializers.LadderToMake,
+        responses={201: serializers.Ladder},
     )
     def post(self, request: Request) -> Response:
-        ladder = actions.create_ladder(**read_body(serializers.LadderToMake, request))
+        asked = read_body(serializers.LadderToMake, request)
+        group = named_group(asked.pop("group", None))
+        if not queries.may_manage(caller(request), group.pk if group else None, queries.MAKING):
+            raise Refusal("forbidden", "An organiser makes ladders only with the `group` that they organise.")
+        ladder = actions.create_ladder(group=group, **asked)
         return Response(serializers.Ladder(ladder).data, status=201)
 
 
 class OneLadder(APIView):
-    permission_classes = [Reading | staff_with("ladders.change_ladder")]
+    permission_classes = [Reading | MayChange]
 
     @extend_schema(summary="A ladder", responses=serializers.Ladder)
     def get(self, request: Request, slug: str) -> Response:
         return Response(serializers.Ladder(queries.get_ladder(slug)).data)
 
     @extend_schema(
-        summary="Pause, reopen or retire a ladder, or change its clock (admin)",
+        summary="Pause, reopen or retire a ladder, or change its settings (admin or organiser)",
         request=serializers.LadderChange,
         responses=serializers.Ladder,
     )
@@ -49,6 +86,20 @@ class OneLadder(APIView):
             queries.get_ladder(slug), **read_body(serializers.LadderChange, request)
         )
         return Response(serializers.Ladder(ladder).data)
+
+
+class NextSeason(APIView):
+    permission_classes = [MayMake]
+
+    @extend_schema(
+        summary="Follow a retired ladder with a copy (admin or organiser)",
+        request=serializers.NextSeason,
+        responses={201: serializers.Ladder},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        asked = read_body(serializers.NextSeason, request)
+        ladder = actions.start_next_season(queries.get_ladder(slug), **asked)
+        return Response(serializers.Ladder(ladder).data, status=201)
 
 
 class OwnEntry(APIView):
@@ -85,3 +136,13 @@ class Standings(GenericAPIView[Rating]):
         ladder, paging = queries.get_ladder(slug), Paging()
         page = queries.ranked(ladder, paging.paginate_queryset(queries.standings(ladder), request))
         return paging.get_paginated_response(serializers.LadderStanding(page, many=True).data)
+
+
+class StandingsSheet(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(summary="The whole standings, as CSV", responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        ladder = queries.get_ladder(slug)
+        saving = {"Content-Disposition": f'attachment; filename="{ladder.slug}-standings.csv"'}
+        return HttpResponse(queries.standings_csv(ladder), content_type=CSV, headers=saving)

@@ -9,6 +9,7 @@ from rest_framework.serializers import (
     DictField,
     FloatField,
     IntegerField,
+    ListField,
     SerializerMethodField,
 )
 
@@ -16,37 +17,73 @@ from accounts.models import MAX_VERSION_LENGTH
 from dominoes_service.api.replies import Clock
 from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer
 from ladders import models, queries
+from ladders.actions.ladders import MOST_PER_OWNER
 
 
 class LadderClock(AskedClock):
     """Left out: as it was, or on a new ladder 10 s, 30 s and 3 strikes."""
 
 
-class LadderToMake(StrictSerializer):
+class LadderSettings(StrictSerializer):
+    name = CharField(max_length=models.MAX_NAME_LENGTH, required=False, allow_blank=True)
+    clock = LadderClock(required=False, allow_null=True)
+    max_per_owner = IntegerField(
+        min_value=1,
+        max_value=MOST_PER_OWNER,
+        required=False,
+        allow_null=True,
+        help_text="Bots of one account.",
+    )
+    baselines = ListField(
+        child=CharField(max_length=30), max_length=20, required=False, help_text="House bots for all to meet."
+    )
+    closes_at = DateTimeField(
+        required=False, allow_null=True, help_text="It then retires for good, and its standings become final."
+    )
+
+
+class LadderToMake(LadderSettings):
     slug = CharField(max_length=models.MAX_SLUG_LENGTH)
+    group = CharField(
+        max_length=100, required=False, allow_null=True, help_text="Only its members may enter."
+    )
     variant = CharField(max_length=100)
     players = IntegerField(source="table_size", required=False, help_text="Left out: the smallest table.")
     options = DictField(required=False, allow_null=True)
-    clock = LadderClock(required=False, allow_null=True)
 
 
-class LadderChange(StrictSerializer):
+class LadderChange(LadderSettings):
     status = ChoiceField(models.Ladder.Status.values, required=False)
-    clock = LadderClock(required=False, allow_null=True)
+
+
+class NextSeason(LadderSettings):
+    """What is left out is copied, but for `closes_at`. The slug and the name get the season's number."""
+
+    slug = CharField(max_length=models.MAX_SLUG_LENGTH, required=False)
 
 
 class LadderFilter(Serializer):
     status = ChoiceField(models.Ladder.Status.values, required=False, help_text="Left out: all but retired.")
+    group = CharField(required=False, help_text="Left out: those of no group, and of the caller's groups.")
 
 
 class Ladder(Serializer):
     slug = CharField()
+    name = CharField(source="title", help_text="The slug, if it was given none.")
+    group = CharField(source="group.slug", allow_null=True)
     variant = CharField()
     options = DictField()
     players = IntegerField(source="table_size", help_text="The table size.")
     clock = Clock()
     person_clock = Clock(help_text="At a table that seats a person.")
-    status = ChoiceField(models.Ladder.Status.values)
+    status = ChoiceField(models.Ladder.Status.values, source="current_status")
+    max_per_owner = IntegerField(allow_null=True)
+    baselines = ListField(child=CharField())
+    closes_at = DateTimeField(allow_null=True)
+    final_at = DateTimeField(allow_null=True, help_text="When its last game was counted, after `closes_at`.")
+    season = IntegerField()
+    previous_season = CharField(allow_null=True, help_text="A slug.")
+    next_season = CharField(allow_null=True)
     created_at = DateTimeField()
 
 

@@ -7,6 +7,8 @@ urlpatterns = [
     path("ladders/<str:slug>", ladders.OneLadder.as_view()),
     path("ladders/<str:slug>/entry", ladders.OwnEntry.as_view()),
     path("ladders/<str:slug>/standings", ladders.Standings.as_view()),
+    path("ladders/<str:slug>/standings.csv", ladders.StandingsSheet.as_view()),
+    path("ladders/<str:slug>/next-season", ladders.NextSeason.as_view()),
     path("ladders/<str:slug>/forfeits", moderation.Forfeits.as_view()),
     path("players/<str:name>/entries", players.Entries.as_view()),
     path("players/<str:name>/ratings", players.Ratings.as_view()),

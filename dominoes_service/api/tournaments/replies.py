@@ -25,6 +25,7 @@ from tournaments.standings import TIE_BREAKS
 class TournamentSummary(Serializer):
     slug = CharField()
     name = CharField()
+    group = CharField(allow_null=True)
     format = ChoiceField(list(FORMATS))
     status = ChoiceField(models.Tournament.Status.values)
     variant = CharField()
@@ -45,6 +46,7 @@ class TournamentSummary(Serializer):
     current_round = IntegerField(help_text="0 before the start. Later rounds may have begun.")
     round_count = IntegerField(help_text="Before the start, for the entrants so far.")
     starts_at = DateTimeField(allow_null=True)
+    entries_close_at = DateTimeField(allow_null=True)
     created_at = DateTimeField()
     started_at = DateTimeField(allow_null=True)
     finished_at = DateTimeField(allow_null=True)

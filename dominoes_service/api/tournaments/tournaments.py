@@ -12,7 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from dominoes_service.api.auth import Reading, caller, staff_with
+from accounts.groups.events import named_group
+from dominoes_service.api.auth import IsAccount, Reading, account, caller
 from dominoes_service.api.paging import Paging, only_page
 from dominoes_service.api.tournaments import replies
 from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer, read_body, read_query
@@ -21,7 +22,20 @@ from tournaments.downloads import chunked_response, download
 from tournaments.formats import FORMATS
 from tournaments.models import LogEntry, Tournament
 
-IsDirector = staff_with(queries.DIRECTING)
+
+class IsDirector(IsAccount):
+    message = (
+        f"This takes the account key of staff with the permission {queries.DIRECTING} or, "
+        "for a group's tournament, of an organiser."
+    )
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if not super().has_permission(request, view):
+            return False
+        if slug := view.kwargs.get("slug"):
+            return queries.may_direct(account(request), queries.group_id_of(slug))
+        # The body names the group, so the action asks again.
+        return queries.may_direct(account(request)) or account(request).organised_groups.exists()
 
 
 class TournamentSettings(serializers.ModelSerializer[Tournament], StrictSerializer):
@@ -47,9 +61,12 @@ class TournamentToMake(TournamentSettings):
     """A setting that is left out or null gets its default."""
 
     slug = serializers.RegexField(r"^[A-Za-z0-9_-]+$", max_length=50)
+    group = serializers.CharField(
+        max_length=100, required=False, allow_null=True, help_text="Only its members may enter."
+    )
 
     class Meta(TournamentSettings.Meta):
-        fields = ("slug", *actions.SETTINGS)  # type: ignore[assignment]
+        fields = ("slug", "group", *actions.SETTINGS)  # type: ignore[assignment]
 
 
 class TournamentChanges(TournamentSettings):
@@ -65,6 +82,9 @@ class TournamentChanges(TournamentSettings):
 class TournamentFilter(Serializer):
     status = serializers.ChoiceField(Tournament.Status.values, required=False)
     format = serializers.ChoiceField(list(FORMATS), required=False)
+    group = serializers.CharField(
+        required=False, help_text="Left out: of no group, or of the caller's groups."
+    )
 
 
 class TournamentDetail(Serializer):
@@ -89,14 +109,17 @@ class Tournaments(GenericAPIView[Tournament]):
     )
     def get(self, request: Request) -> Response:
         paging, wanted = Paging(), read_query(TournamentFilter, request)
-        page = paging.paginate_queryset(queries.list_tournaments().filter(**wanted), request)
+        listed = queries.list_tournaments(getattr(request.auth, "owner_id", None), wanted.pop("group", None))
+        page = paging.paginate_queryset(listed.filter(**wanted), request)
         return paging.get_paginated_response([queries.summary_report(t, t.entrant_count) for t in page])
 
     @extend_schema(
         summary="Create a tournament", request=TournamentToMake, responses={201: replies.Tournament}
     )
     def post(self, request: Request) -> HttpResponseBase:
-        tournament = actions.create_tournament(caller(request), **read_body(TournamentToMake, request))
+        asked = read_body(TournamentToMake, request)
+        group = named_group(asked.pop("group", None))
+        tournament = actions.create_tournament(caller(request), group=group, **asked)
         return tournament_reply(tournament.slug, 201)
 
 
