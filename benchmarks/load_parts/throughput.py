@@ -49,13 +49,22 @@ class Pair:
         self._ended: set[str] = set()
         self._wanted: asyncio.Queue[None] = asyncio.Queue()
 
-    async def keep_games_going(self) -> None:
-        wire = await Wire.open(self.port, self.owner.key)
+    async def start_games(self) -> None:
+        """Before any bot plays, as making games gives way to moves."""
+        self._wire = await Wire.open(self.port, self.owner.key)
         for _ in range(self.games):
-            self._wanted.put_nowait(None)
-        while True:
-            await self._wanted.get()
-            await wire.call("POST", "/games", {"variant": "draw", "players": [b.name for b in self.bots]})
+            await self._start_game()
+
+    async def keep_games_going(self) -> None:
+        try:
+            while True:
+                await self._wanted.get()
+                await self._start_game()
+        finally:
+            self._wire.close()
+
+    async def _start_game(self) -> None:
+        await self._wire.call("POST", "/games", {"variant": "draw", "players": [b.name for b in self.bots]})
 
     def choose(self, inbox: dict[str, Any]) -> list[dict[str, Any]]:
         for ended in {game["id"] for game in inbox["finished"]} - self._ended:
@@ -109,6 +118,7 @@ def cpu_used(service: Service) -> tuple[float, float]:
 async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: float) -> Run:
     pairs = [Pair(service, games) for _ in range(bots // 2)]
     wires = [(await Wire.open(service.port, bot.key), pair) for pair in pairs for bot in pair.bots]
+    await asyncio.gather(*(pair.start_games() for pair in pairs))
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(pair.keep_games_going()) for pair in pairs]
         tasks += [group.create_task(loop(wire, pair)) for wire, pair in wires]
