@@ -3,16 +3,17 @@
 import gc
 import os
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from django.conf import settings
 
 from accounts.actions import create_house_bots
+from tests.support import migrated
 from tests.support.api import Api, make_bot, make_person
 from tests.support.luck import fixed_luck
 from tests.support.needs import need_postgres, need_postgres_and_redis
 from tests.support.playing import Duel
-from tests.support.servers import Postgres
 from tests.support.service import AS_SHIPPED, FOR_TESTS, SHARED, Service, embedded_service, full_service
 
 ON_POSTGRES = os.environ.get("DOMINOES_TEST_DATABASE") == "postgres"
@@ -59,13 +60,21 @@ def _same_luck_in_every_run(request):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+    database = settings.DATABASES["default"]
     if not ON_POSTGRES:
+        migrated.copy_sqlite(Path(database["TEST"]["NAME"]))
         yield
         return
     need_postgres()
-    with Postgres() as postgres:
-        settings.DATABASES["default"]["PORT"] = postgres.port
+    with migrated.start_postgres() as postgres:
+        database["PORT"], database["TEST"]["TEMPLATE"] = postgres.port, "postgres"
         yield
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Or Django would replace the migrated copy."""
+    return True
 
 
 @pytest.fixture

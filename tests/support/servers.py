@@ -16,6 +16,15 @@ import psycopg
 import redis
 
 
+def outside_environment():
+    """This process's environment, without what the test settings put there."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("DOMINOES_", "DJANGO_", "CELERY_", "DATABASE_URL", "REDIS_URL"))
+    }
+
+
 def free_port():
     """Below the range that outgoing connections use, so that it is still free for a restart."""
     while True:
@@ -81,7 +90,7 @@ def postgres_program(name):
 
 
 class Postgres:
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, copy_of=None):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="dominoes-postgres-"))
         self._durable = durable
@@ -89,14 +98,12 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self.folder, self._user)
-        initdb = [postgres_program("initdb"), "data", "-U", "dominoes", "-A", "trust", "-E", "UTF8"]
-        subprocess.run(
-            [*initdb, "--no-locale", "--no-sync"],
-            cwd=self.folder,
-            user=self._user,
-            check=True,
-            capture_output=True,
-        )
+        if copy_of:
+            command, user = ["cp", "-a", copy_of, "data"], None
+        else:
+            options = ["-U", "dominoes", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+            command, user = [postgres_program("initdb"), "data", *options], self._user
+        subprocess.run(command, cwd=self.folder, user=user, check=True, capture_output=True)
         self.start()
 
     def url(self, database="postgres"):

@@ -10,7 +10,18 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.servers import Postgres, Redis, family_of, free_port, is_alive, kill_family, wait_until
+from dominoes_service.environment import DATABASE_FILE
+from tests.support import migrated
+from tests.support.servers import (
+    Postgres,
+    Redis,
+    family_of,
+    free_port,
+    is_alive,
+    kill_family,
+    outside_environment,
+    wait_until,
+)
 
 PASSWORD = "a long enough password"
 COMMAND = (sys.executable, "-m", "dominoes_service")
@@ -18,15 +29,6 @@ COMMAND = (sys.executable, "-m", "dominoes_service")
 AS_SHIPPED = {"DJANGO_SETTINGS_MODULE": "dominoes_service.settings"}
 FOR_TESTS = {"DJANGO_SETTINGS_MODULE": "tests.support.service_settings"}
 SHARED = {"DJANGO_SETTINGS_MODULE": "tests.support.shared_settings"}
-
-
-def outside_environment():
-    """This process's environment, without what the test settings put there."""
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("DOMINOES_", "DJANGO_", "CELERY_", "DATABASE_URL", "REDIS_URL"))
-    }
 
 
 def luck_environment():
@@ -87,6 +89,10 @@ class Service:
         )
 
     def start(self):
+        database = Path(self.environment["DOMINOES_DATA_DIR"], DATABASE_FILE)
+        is_for_tests = self.environment.get("DJANGO_SETTINGS_MODULE", "").startswith("tests.")
+        if is_for_tests and "DATABASE_URL" not in self.environment and not database.exists():
+            migrated.copy_sqlite(database)
         self.process = self.spawn("up", "--port", str(self.port), *self.arguments)
         try:
             self.wait_until_ready(self.process, self.url)
@@ -149,7 +155,8 @@ def embedded_service(*arguments, **environment):
 @contextmanager
 def full_service(*arguments, durable=False, **environment):
     """On its own `.postgres` and `.redis`, with separate workers."""
-    with Postgres(durable) as postgres, Redis() as redis, tempfile.TemporaryDirectory() as folder:
+    start_postgres = Postgres if Service.usual_settings == AS_SHIPPED else migrated.start_postgres
+    with start_postgres(durable) as postgres, Redis() as redis, tempfile.TemporaryDirectory() as folder:
         urls = {"DATABASE_URL": postgres.url(), "REDIS_URL": redis.url}
         with Service(folder, *arguments, **urls, **environment) as service:
             service.postgres, service.redis = postgres, redis
