@@ -38,7 +38,8 @@ class PagePool:
     async def run(self, caller: Hashable, work: Callable[..., T], *args: Any, is_play: bool = False) -> T:
         async with self.queue.turn_of(caller):
             now = time.monotonic()
-            is_contested = not is_play and now < self._polls.turn_played_at + PLAY_LASTS_SECONDS
+            is_limited = settings.RATE_LIMITS and not is_play
+            is_contested = is_limited and now < self._polls.turn_played_at + PLAY_LASTS_SECONDS
             is_past = is_contested and self._whole_at.get(caller, 0) > now + ALLOWANCE_SECONDS / OWN_SHARE
             if is_past:
                 return await self._run_on_common_share(work, args)
