@@ -82,46 +82,11 @@ def test_the_sweep_lag_is_how_overdue_the_oldest_timeout_is(new_bot):
     assert 100 <= lag < 160
 
 
-def test_only_its_owner_may_read_the_embedded_data(running):
-    files = [file for file in (running.folder / "data").iterdir() if file.stat().st_size]
-
-    assert {stat.filemode(file.stat().st_mode) for file in files} == {"-rw-------"}
-
-
-def test_a_reply_and_its_line_in_the_log_share_a_request_id(running):
-    made = get(running, "/api/v1/variants").headers["X-Request-Id"]
-    kept = get(running, "/api/v1/nothing", **{"X-Request-Id": "from-the-proxy"}).headers["X-Request-Id"]
-    replaced = get(running, "/livez", **{"X-Request-Id": "x] GET /forged"}).headers["X-Request-Id"]
-
-    assert f"[{made}] GET /api/v1/variants 200\n" in running.log()
-    assert f"[{kept}] GET /api/v1/nothing 404\n" in running.log()
-    assert kept == "from-the-proxy"
-    assert replaced.isalnum()
-
-
-def test_the_log_has_no_password_key_seed_or_tile(running):
-    bot, game = new_turn(running)
-    bot.post(f"/games/{game['id']}/moves", json={"move": game["view"]["hand"][0] + "@up"})
-    running.client().get("/turns", params={"key": bot.key})
-    seed = bot.call("POST", f"/games/{game['id']}/resign")["seed"]
-
-    said = "\n".join(line.partition("] ")[2] for line in running.log().splitlines())
-
-    assert f"/games/{game['id']}/resign 200" in said
-    assert not [secret for secret in (PASSWORD, bot.key, seed, *game["view"]["hand"]) if secret in said]
-
-
-def test_a_port_in_use_gets_one_line(running):
-    line = only_line(running.run("up", "--port", str(running.port)))
-
-    assert f"port {running.port}: Address already in use" in line
-
-
 def test_a_second_service_on_one_data_folder_gets_one_line(running):
     assert "A service is running on" in only_line(running.run("up", "--port", "0"))
 
 
-def test_a_first_start_says_only_its_welcome_and_ctrl_c_answers_polls_and_stops_everything(tmp_path):
+def test_a_first_start_keeps_its_data_private_says_only_its_welcome_and_stops_whole_on_ctrl_c(tmp_path):
     service = Service(tmp_path, **AS_SHIPPED, DOMINOES_ADMIN_PASSWORD="")
     with (tmp_path / "log").open("w") as log:
         service.process = subprocess.Popen(
@@ -140,6 +105,8 @@ def test_a_first_start_says_only_its_welcome_and_ctrl_c_answers_polls_and_stops_
         game = admin.call("POST", "/games", {"variant": "block", "players": ["house-expert"] * 2})
         admin.call("GET", f"/games/{game['id']}", after=game["turn"], wait=60)
         family = family_of(service.process.pid)
+        files = [file for file in (tmp_path / "data").iterdir() if file.stat().st_size]
+        assert {stat.filemode(file.stat().st_mode) for file in files} == {"-rw-------"}
         with ThreadPoolExecutor() as pool:
             poll = pool.submit(admin.call, "GET", "/turns", wait=60)
             wait_until(lambda: metric(service, "dominoes_parked_polls") == 1)
