@@ -30,13 +30,12 @@ class OfflineTurn(Question):
         self.strikes = [0] * len(names)
         self.serial = next(_serials)
         # From what a record has, so that a replay has the same luck. Hashed, it tells nothing of the deal.
-        self._luck = int.from_bytes(
-            hashlib.sha256(state.seed + game_id.encode(errors="replace")).digest()[:7]
-        )
+        self._secret = state.seed + game_id.encode(errors="replace")
 
     @property
     def luck(self) -> int:
-        return self._luck + self.state.turn
+        # Each turn is hashed, so that a bot cannot tell from its own luck what another seat's will be.
+        return int.from_bytes(hashlib.sha256(b"%b:%d" % (self._secret, self.state.turn)).digest()[:7])
 
     def generator(self) -> Random:
         return Random(self.state.turn)

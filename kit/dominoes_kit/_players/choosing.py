@@ -18,6 +18,8 @@ from dominoes_kit.errors import KitError
 
 Chooser = Callable[[View, Random], object]
 
+LONGEST_COMPLAINT = 4000
+
 # The service would refuse the move with the note.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -54,7 +56,18 @@ def legal_move(choice: object, view: View) -> Move | None:
 
 def tidy_note(note: object) -> str:
     """A long note is cut, as that is better than losing the move."""
-    return "" if note is None else _UNSTORABLE.sub("\ufffd", str(note).strip()[:LONGEST_NOTE])
+    return "" if note is None else storable(str(note).strip()[:LONGEST_NOTE])
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def shortened(complaint: str) -> str:
+    half = LONGEST_COMPLAINT // 2
+    return (
+        complaint if len(complaint) <= LONGEST_COMPLAINT else f"{complaint[:half]}\n...\n{complaint[-half:]}"
+    )
 
 
 def check_parameters(name: str, choose: Callable[..., object], parameters: Mapping[str, object]) -> None:

@@ -18,13 +18,11 @@ from pathlib import Path
 from time import process_time_ns
 from typing import Any, BinaryIO
 
-from dominoes_kit._players.choosing import call, seed_shared_generators
+from dominoes_kit._players.choosing import LONGEST_COMPLAINT, call, seed_shared_generators, shortened
 from dominoes_kit._players.interface import Fault
 from dominoes_kit._players.loading import load
 from dominoes_kit._players.packing import Unpacker
 from dominoes_kit.errors import KitError
-
-_LONGEST_COMPLAINT = 4000
 
 
 def serve(at_startup: Set[str]) -> None:
@@ -38,7 +36,7 @@ def serve(at_startup: Set[str]) -> None:
         try:
             choose, takes_rng = load(Path(path), parameters, at_startup)
         except KitError as error:
-            answers.write(f"\nloaded {json.dumps(str(error)[:_LONGEST_COMPLAINT])}\n".encode())
+            answers.write(f"\nloaded {json.dumps(str(error)[:LONGEST_COMPLAINT])}\n".encode())
             return
         answers.write(b"\nloaded null\n")
 
@@ -54,7 +52,7 @@ def serve(at_startup: Set[str]) -> None:
                 outcome, note = call(choose, view, rng)
                 spent = process_time_ns() - started
                 if isinstance(outcome, Fault):
-                    fault = json.dumps([outcome.kind, _shortened(outcome.complaint)])
+                    fault = json.dumps([outcome.kind, shortened(outcome.complaint)])
                     answers.write(b"- %d %b\n" % (spent, fault.encode()))
                 else:
                     more = json.dumps(note).encode() if note else b""
@@ -75,8 +73,3 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 def _messages(source: BinaryIO) -> Iterator[Any]:
     while (size := int.from_bytes(source.read(4))) and len(data := source.read(size)) == size:
         yield marshal.loads(data)
-
-
-def _shortened(text: str) -> str:
-    half = _LONGEST_COMPLAINT // 2
-    return text if len(text) <= _LONGEST_COMPLAINT else f"{text[:half]}\n...\n{text[-half:]}"

@@ -7,15 +7,24 @@ import traceback
 from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from dominoes_kit._players.choosing import Chooser, check_parameters
 from dominoes_kit.errors import KitError
 
 
-def load(path: Path, parameters: Mapping[str, object], at_startup: Set[str]) -> tuple[Chooser, bool]:
+def _compile(file: str) -> CodeType:
+    return compile(Path(file).read_bytes(), file, "exec")
+
+
+def load(
+    path: Path,
+    parameters: Mapping[str, object],
+    at_startup: Set[str],
+    read_code: Callable[[str], CodeType] = _compile,
+) -> tuple[Chooser, bool]:
     """The file's `choose`, and whether it takes `rng`. `at_startup` has the modules of a bare interpreter."""
-    choose = getattr(_run(path, _become_script(path, at_startup)), "choose", None)
+    choose = getattr(_run(path, _become_script(path, at_startup), read_code), "choose", None)
     if not callable(choose):
         raise KitError(f"{path} has no function named choose; define choose(view) at its top level")
     return _as_chooser(choose, path, parameters)
@@ -27,9 +36,9 @@ def _become_script(path: Path, at_startup: Set[str]) -> ModuleType:
     sys.path.insert(0, str(file.parent))
     # A module beside the file comes before the standard library's, though the kit has imported that.
     beside = {found.name for found in pkgutil.iter_modules([str(file.parent)])}
-    shadowed = beside - at_startup - {file.stem, "dominoes_kit"}
-    for loaded in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
-        del sys.modules[loaded]
+    if shadowed := (beside - at_startup - {file.stem, "dominoes_kit"}) & sys.modules.keys():
+        for loaded in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
+            del sys.modules[loaded]
 
     # Pickles and child processes find a class by its module's name, which is `__main__` in a model that
     # the file saved as a script. `multiprocessing` runs a script again as `__mp_main__`.
@@ -41,9 +50,9 @@ def _become_script(path: Path, at_startup: Set[str]) -> ModuleType:
     return module
 
 
-def _run(path: Path, module: ModuleType) -> ModuleType:
+def _run(path: Path, module: ModuleType, read_code: Callable[[str], CodeType]) -> ModuleType:
     try:
-        exec(compile(path.read_bytes(), str(module.__file__), "exec"), module.__dict__)
+        exec(read_code(str(module.__file__)), module.__dict__)
     except SyntaxError as error:
         where = path if error.filename in (None, module.__file__) else error.filename
         line = f", line {error.lineno}" if error.lineno else ""

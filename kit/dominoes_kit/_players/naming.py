@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from dominoes_kit._players.choosing import Chooser, check_parameters
+from dominoes_kit._wasm.code import kind_of
+from dominoes_kit._wasm.process import require_sandbox
 from dominoes_kit.bots import BOTS
 from dominoes_kit.errors import KitError
 
@@ -42,12 +44,19 @@ class Command:
     words: tuple[str, ...]
 
 
-BotSpec = Function | PythonFile | Command
+@dataclass(frozen=True)
+class Sandboxed:
+    name: str
+    path: Path
+    parameters: Mapping[str, object]
+
+
+BotSpec = Function | PythonFile | Command | Sandboxed
 """Each has the bot's `name` as it was written, and can be sent to another process."""
 
 
-def read_bot(written: str | Chooser) -> BotSpec:
-    """Raises `KitError` if there is no such bot. No code of the bot's is run."""
+def read_bot(written: str | Chooser, sandbox: bool = False) -> BotSpec:
+    """Raises `KitError` if there is no such bot. No code of the bot's is run. `sandbox` is for a Python file."""
     if not isinstance(written, str):
         return Function(getattr(written, "__name__", "bot"), written)
     if written.strip().lower().startswith(COMMAND_PREFIX):
@@ -60,7 +69,12 @@ def read_bot(written: str | Chooser) -> BotSpec:
             written, partial(built_in, **parameters) if parameters else built_in, is_built_in=True
         )
     if path := _find_file(name):
-        return PythonFile(written, path, parameters)
+        if kind_of(path) == "python" and not sandbox:
+            return PythonFile(written, path, parameters)
+        require_sandbox()
+        if parameters and kind_of(path) == "wasm":
+            raise KitError(f"{name} takes no parameters, as it has no Python function")
+        return Sandboxed(written, path, parameters)
     raise KitError(
         f"there is no file {name}, and no built-in bot of that name ({', '.join(BOTS)}){_hint(name)}"
     )
@@ -70,7 +84,7 @@ def short_name(bot: BotSpec) -> str:
     """The name under which its author is likely to have registered it."""
     if isinstance(bot, Command):
         return Path(bot.words[-1]).stem
-    return bot.path.stem if isinstance(bot, PythonFile) else bot.name.partition(":")[0]
+    return bot.path.stem if isinstance(bot, PythonFile | Sandboxed) else bot.name.partition(":")[0]
 
 
 def _find_file(name: str) -> Path | None:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from dominoes_kit._players.in_process import InProcess
 from dominoes_kit._players.interface import Player
-from dominoes_kit._players.naming import BotSpec, Function, PythonFile
+from dominoes_kit._players.naming import BotSpec, Function, PythonFile, Sandboxed
 from dominoes_kit._players.program import Program
 from dominoes_kit._players.python_file import FilePlayer
+from dominoes_kit._players.sandboxed import SandboxedPlayer
+from dominoes_kit._wasm.code import Code
 
 
 def player_for(bot: BotSpec, samples: int = 0, seed: bytes | None = None) -> Player:
@@ -19,6 +21,10 @@ def player_for(bot: BotSpec, samples: int = 0, seed: bytes | None = None) -> Pla
         return InProcess(bot.choose)
     if isinstance(bot, PythonFile):
         return FilePlayer(bot, seed)
+    if isinstance(bot, Sandboxed):
+        return SandboxedPlayer(
+            Code.from_file(bot.path), name=bot.name, parameters=bot.parameters, samples=samples
+        )
     return Program(bot.words, samples)
 
 

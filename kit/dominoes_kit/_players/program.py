@@ -35,7 +35,7 @@ class Program(Player):
         try:
             process = self._send(line.encode() + b"\n")
             started = monotonic()
-            move, note = _read_answer(process.read_line(question.seconds), view)
+            move, note = read_answer(process.read_line(question.seconds), view)
         except Failed as failure:
             self._launcher.discard(failure.fault)
             return Answer(failure.fault, "", monotonic() - started)
@@ -74,7 +74,7 @@ def line_json(question: Question, view: View, samples: int) -> Document:
     return line
 
 
-def _read_answer(line: bytes, view: View) -> tuple[Move, str]:
+def read_answer(line: bytes, view: View) -> tuple[Move, str]:
     text = line.decode("utf-8-sig", "replace").strip()
     meant: object = text
     note = None

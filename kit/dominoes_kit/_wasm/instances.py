@@ -1,0 +1,104 @@
+"""Runs one decision in an instance of its own, which is then thrown away."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import wasmtime
+from wasmtime import component
+
+from dominoes_kit._players.interface import Fault
+from dominoes_kit._wasm import limits
+from dominoes_kit._wasm.building import new_engine
+from dominoes_kit._wasm.linking import component_linker, module_linker
+from dominoes_kit._wasm.meter import Meter, Stopped
+
+COMPONENT, MODULE = "component.cwasm", "module.cwasm"
+"""The names of compiled code in an entry of the cache."""
+RUN_INTERFACE = "wasi:cli/run@0.2.0"
+
+_MOST_LOADED = 64
+_LONGEST_CAUSE = 500
+
+Instantiate = Callable[[wasmtime.Store], Any]
+
+
+class Unusable(Exception):
+    """An entry of the cache is damaged, or was compiled for another processor."""
+
+    def __init__(self, entry: Path) -> None:
+        super().__init__(f"{entry} cannot be loaded")
+        self.entry = entry
+
+
+class Instances:
+    def __init__(self) -> None:
+        self.engine = new_engine()
+        self._meter = Meter(self.engine, 0)
+        self._module_linker = module_linker(self.engine, lambda: self._meter)
+        self._loaded = lru_cache(_MOST_LOADED)(self._load)
+
+    @contextmanager
+    def metered(self, seconds: float, luck: int = 0) -> Iterator[Meter]:
+        """However the bot fails inside it, the meter has the fault."""
+        self._meter = meter = Meter(self.engine, seconds, luck)
+        try:
+            yield meter
+        except Stopped:
+            pass
+        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+            meter.fault = meter.fault or _fault(error, meter)
+        finally:
+            meter.store.close()
+
+    def python(self, runtime: Path, meter: Meter, export: str) -> Callable[[str], str]:
+        """A function of `guest`."""
+        function = self._loaded(runtime)(meter.store).get_func(meter.store, export)
+        return lambda argument: function(meter.store, argument)
+
+    def run_program(self, entry: Path, meter: Meter) -> None:
+        instance, store = self._loaded(entry)(meter.store), meter.store
+        if isinstance(instance, wasmtime.Instance):
+            start = instance.exports(store)["_start"]
+            assert isinstance(start, wasmtime.Func)
+            start(store)
+        else:
+            # Any version of 0.2 answers to this name.
+            interface = instance.get_export_index(store, RUN_INTERFACE)
+            instance.get_func(store, instance.get_export_index(store, "run", interface))(store)
+
+    def link(self, module: wasmtime.Module) -> Instantiate:
+        return self._module_linker.instantiate_pre(module).instantiate
+
+    def _load(self, entry: Path) -> Instantiate:
+        try:
+            if (entry / MODULE).exists():
+                return self.link(wasmtime.Module.deserialize_file(self.engine, str(entry / MODULE)))
+            program = component.Component.deserialize_file(self.engine, str(entry / COMPONENT))
+        except wasmtime.WasmtimeError as error:
+            raise Unusable(entry) from error
+        linker = component_linker(self.engine, program, lambda: self._meter)
+        return lambda store: linker.instantiate(store, program)
+
+
+def cause_of(error: Exception) -> str:
+    """Wasmtime's message, on one line and without the frames of a trap."""
+    text = str(error)
+    if "wasm backtrace" in text:
+        text = text.rpartition("Caused by:")[2]
+    return " ".join(text.replace("Caused by:", "").replace("wasm trap: ", "").split())[:_LONGEST_CAUSE]
+
+
+def _fault(error: Exception, meter: Meter) -> Fault | None:
+    cause = cause_of(error)
+    if isinstance(error, wasmtime.ExitTrap):
+        return Fault("died", f"exited with status {error.code}.") if error.code else None
+    if "all fuel consumed" in cause:
+        return meter.out_of_fuel()
+    if "(os error " in cause and "wasm backtrace" not in str(error):
+        raise OSError(cause)  # The machine had no room for the instance.
+    if "exceeds memory limits" in cause:
+        return Fault("died", f"needs more than {limits.MEMORY // limits.MB} MB of memory to start.")
+    return Fault("died", f"crashed: {cause}.")
