@@ -54,7 +54,7 @@ def check(code: Code, sandbox: Sandbox) -> str | None:
     """Why the program cannot play, if it cannot. Raises `SandboxError`."""
     first = None
     for variant, players in _TRIAL_TABLES:
-        rules = make_rules(variant, players, {"target": 1})
+        rules = make_rules(variant, players, {"max_hands": 1})
         trial = try_out(code, sandbox, rules, "random", seed=1, games=TRIAL_HANDS, name="The bot")
         if trial.fault is None:
             return None

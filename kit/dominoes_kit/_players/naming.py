@@ -56,7 +56,7 @@ BotSpec = Function | PythonFile | Command | Sandboxed
 
 
 def read_bot(written: str | Chooser, sandbox: bool = False) -> BotSpec:
-    """Raises `KitError` if there is no such bot. No code of the bot's is run. `sandbox` is for a Python file."""
+    """Raises `KitError` if there is no such bot. None of its code is run. `sandbox` is for a `.py`."""
     if not isinstance(written, str):
         return Function(getattr(written, "__name__", "bot"), written)
     if written.strip().lower().startswith(COMMAND_PREFIX):
