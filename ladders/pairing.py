@@ -30,6 +30,10 @@ class Seeker:
     waited: float = 0.0
     recent: list[list[int]] = field(default_factory=list)
     """For each of its latest games, the other owners there."""
+    waits_for_company: bool = True
+    """Before house bots fill its table. A hosted bot does not."""
+    is_resting: bool = False
+    """It wants no game, and sits only at a table that somebody else needs filled."""
 
 
 class HouseBot(NamedTuple):
@@ -78,7 +82,8 @@ def pair(
     lobbies = {ladder: _Lobby(setup, budget, rng) for ladder, setup in setups.items()}
     queue = [seeker for seeker in seekers if seeker.seats]
     for seeker in sorted(queue, key=_rating):
-        lobbies[seeker.ladder].waiting.append(seeker)
+        lobbies[seeker.ladder].line_of(seeker).append(seeker)
+    queue = [seeker for seeker in queue if not seeker.is_resting]
     queue.sort(key=lambda seeker: (-seeker.waited, -seeker.estimate.deviation))
     while queue:
         seated: set[Seeker] = set()
@@ -94,6 +99,10 @@ class _Lobby:
     budget: HouseBudget
     rng: Random
     waiting: list[Seeker] = field(default_factory=list)  # by rating
+    resting: list[Seeker] = field(default_factory=list)  # the same
+
+    def line_of(self, seeker: Seeker) -> list[Seeker]:
+        return self.resting if seeker.is_resting else self.waiting
 
     def seat(self, host: Seeker, seated: set[Seeker]) -> Table | None:
         house_is_free = bool(self.setup.house) and self.budget.allows(host.owner)
@@ -101,7 +110,8 @@ class _Lobby:
             entrants = [host]
         else:
             entrants = self._gather(host)
-            if len(entrants) < self.setup.table_size and not (house_is_free and host.waited >= HOUSE_WAIT):
+            has_waited = host.waited >= HOUSE_WAIT or not host.waits_for_company
+            if len(entrants) < self.setup.table_size and not (house_is_free and has_waited):
                 return None
         house = self._fill(host, self.setup.table_size - len(entrants))
         owners = [entrant.owner for entrant in entrants]
@@ -112,7 +122,7 @@ class _Lobby:
             entrant.recent = [*entrant.recent, others][-REMEMBERED_GAMES:]
             entrant.seats -= 1
             if not entrant.seats:
-                self.waiting.remove(entrant)
+                self.line_of(entrant).remove(entrant)
         seated.update(entrants)
         players = [entrant.player for entrant in entrants] + [bot.player for bot in house]
         self.rng.shuffle(players)
@@ -134,8 +144,9 @@ class _Lobby:
         met = Counter(chain.from_iterable(host.recent))
         while len(entrants) < self.setup.table_size:
             owners = {entrant.owner for entrant in entrants}
-            strangers = (seeker for seeker in self._nearest(host) if seeker.owner not in owners)
-            candidates = list(islice(strangers, _NEIGHBOURS))
+            candidates = _nearest(self.waiting, host, owners)
+            if all(met[other.owner] for other in candidates):
+                candidates += _nearest(self.resting, host, owners)
             if not candidates:
                 break
             weights = [
@@ -143,11 +154,6 @@ class _Lobby:
             ]
             entrants += self.rng.choices(candidates, weights)
         return entrants
-
-    def _nearest(self, host: Seeker) -> Iterator[Seeker]:
-        middle = bisect_left(self.waiting, _rating(host), key=_rating)
-        outward = zip_longest(self.waiting[middle:], reversed(self.waiting[:middle]))
-        return filter(None, chain.from_iterable(outward))
 
     def _fill(self, host: Seeker, seats: int) -> list[HouseBot]:
         met = Counter(chain.from_iterable(host.recent))
@@ -165,6 +171,12 @@ class _Lobby:
         known = Estimate(bot.estimate.rating, 0)
         weight = _pairing_weight(host.estimate, known, recent_meetings / REMEMBERED_GAMES)
         return weight * (_ANCHOR_PREFERENCE if bot.is_anchor else 1)
+
+
+def _nearest(by_rating: Sequence[Seeker], host: Seeker, seated_owners: set[int]) -> list[Seeker]:
+    middle = bisect_left(by_rating, _rating(host), key=_rating)
+    outward = chain.from_iterable(zip_longest(by_rating[middle:], reversed(by_rating[:middle])))
+    return list(islice((each for each in outward if each and each.owner not in seated_owners), _NEIGHBOURS))
 
 
 def _pairing_weight(one: Estimate, other: Estimate, recent_meetings: float) -> float:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from dominoes_base.locks import PATIENCE_SECONDS, single_flight
 from games import notify
 from games.organisers import Organiser
-from ladders.actions import closing, matchmaking, moderation, settling
+from ladders.actions import closing, matchmaking, moderation, pausing, settling
 from ladders.models import Ladder
 
 logger = logging.getLogger(__name__)
@@ -32,6 +32,7 @@ SCHEDULE = {task: {"task": task, "schedule": seconds} for task, seconds in _PERI
 def match() -> bool:
     with single_flight("ladders.match") as alone:
         if alone:
+            pausing.resume_new_programs()
             matchmaking.make_games()
         return alone
 

@@ -16,7 +16,13 @@ from ladders.actions.ladders import lock_ladders
 from ladders.elo import ANCHOR_NAME
 from ladders.models import Entry, Ladder, LadderGame
 from ladders.pairing import HouseBot, Seeker, Table, TableSetup, pair
-from ladders.queries.seekers import estimates_of, house_budget, present_entries, seekers_among
+from ladders.queries.seekers import (
+    estimates_of,
+    house_budget,
+    present_entries,
+    resting_entries,
+    seekers_among,
+)
 
 MOST_TABLES = 200
 """In one pass. That is far more games a second than a server can play, and keeps the pass short."""
@@ -35,6 +41,7 @@ def make_games(rng: Random | None = None) -> int:
         return 0
     ladders = {ladder.pk: ladder for ladder in lock_ladders(wanted)}
     entries = list(present_entries(now).filter(ladder__in=ladders))
+    entries = list(dict.fromkeys(entries + resting_entries(now, {entry.ladder_id for entry in entries})))
     players = Player.objects.in_bulk({entry.player_id for entry in entries})
     seekers = seekers_among(entries, players, now)
     house = list(Player.objects.filter(kind=Player.Kind.HOUSE))
@@ -95,7 +102,7 @@ def _save_waits(
         ):
             entry.served_at = now
             served.append(entry)
-        if seeker.seats:
+        if seeker.seats and not seeker.is_resting:
             waiting.append(entry.pk)
     write(bulk_update(Entry, served, ["recent_owners", "served_at", "waiting_since"]))
     Entry.objects.filter(pk__in=waiting, waiting_since=None).update(waiting_since=now)

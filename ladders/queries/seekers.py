@@ -7,24 +7,49 @@ from itertools import groupby
 from operator import attrgetter
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.groups.events import outside_group
 from accounts.models import Player
 from dominoes_kit.ratings.elo import UNKNOWN, Estimate
 from games.models import Seat
 from games.queries import room_of
-from ladders.models import Entry, Ladder, LadderGame
+from ladders.models import Entry, Ladder, LadderGame, Rating
 from ladders.pairing import HouseBudget, Seeker, share_seats
 from ladders.queries.ladders import current_ratings
 
 PRESENT_FOR = timedelta(seconds=4)
+# A hosted bot asks for so many on each ladder, and then rests.
+GAMES_FOR_A_VERSION = 300
+# Chosen by lot, so that a pass costs no more however many there are.
+MOST_RESTING_IN_A_PASS = 200
+
+_HOSTED = Q(player__program_id__isnull=False)
+_HAS_ITS_GAMES = Exists(
+    Rating.objects.filter(
+        ladder=OuterRef("ladder"),
+        player=OuterRef("player"),
+        version=OuterRef("player__version"),
+        counted_games__gte=GAMES_FOR_A_VERSION,
+    )
+)
 
 
 def present_entries(now: datetime) -> QuerySet[Entry]:
+    """Those that are asking for games."""
     lately = now - PRESENT_FOR
+    asking = Q(player__presence__seeking_at__gte=lately) | Q(search_seen_at__gte=lately)
+    return _playable(now).filter(asking | _HOSTED & ~_HAS_ITS_GAMES if settings.HOSTING else asking)
+
+
+def resting_entries(now: datetime, ladders: Collection[int]) -> list[Entry]:
+    """Hosted bots that can be had as opponents."""
+    resting = _playable(now).filter(_HOSTED, _HAS_ITS_GAMES, ladder__in=ladders)
+    return list(resting.order_by("?")[:MOST_RESTING_IN_A_PASS]) if settings.HOSTING else []
+
+
+def _playable(now: datetime) -> QuerySet[Entry]:
     return Entry.objects.filter(
-        Q(player__presence__seeking_at__gte=lately) | Q(search_seen_at__gte=lately),
         Q(ladder__closes_at=None) | Q(ladder__closes_at__gt=now),
         ~outside_group("ladder__group", "player__owner"),
         paused_reason="",
@@ -50,6 +75,7 @@ def seekers_among(
     playing = Counter(_live_seats().values_list("game__ladder_game__ladder", "player"))
     busy = {player for _, player in playing}
     estimates = estimates_of([pk for pk in players if room[pk]])
+    counted = _counted_games([pk for pk, player in players.items() if player.hosted])
     seekers = {}
     # Where two ladders have equal claims to a seat, it goes to the one that was served longest ago.
     for pk, group in groupby(
@@ -60,17 +86,27 @@ def seekers_among(
         free = int(pk not in busy) if player.kind == Player.Kind.PERSON else room[pk]
         shares = share_seats(free, [playing[entry.ladder_id, pk] for entry in own])
         for entry, seats in zip(own, shares, strict=True):
+            place = entry.ladder_id, pk
+            wanted = GAMES_FOR_A_VERSION - counted[place] - playing[place] if player.hosted else seats
             if seats:
                 seekers[entry] = Seeker(
                     ladder=entry.ladder_id,
                     player=pk,
                     owner=player.owner_id or 0,
                     estimate=estimates[entry.ladder_id, pk],
-                    seats=seats,
+                    seats=min(seats, wanted) if wanted > 0 else seats,
                     waited=(now - (entry.waiting_since or now)).total_seconds(),
                     recent=entry.recent_owners,
+                    waits_for_company=not player.hosted,
+                    is_resting=wanted <= 0,
                 )
     return seekers
+
+
+def _counted_games(players: Collection[int]) -> Counter[tuple[int, int]]:
+    """By ladder and player."""
+    rows = current_ratings().filter(player__in=players).values_list("ladder", "player", "counted_games")
+    return Counter({(ladder, player): games for ladder, player, games in rows})
 
 
 def house_budget() -> HouseBudget:

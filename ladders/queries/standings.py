@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Expression, F, FloatField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Expression, F, FloatField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
@@ -44,7 +44,9 @@ def _listed(ladder: Ladder) -> QuerySet[Rating]:
     if ladder.group_id:  # Work that was handed in early still counts.
         return ratings.exclude(outside_group("ladder__group", "player__owner"))
     now = timezone.now()
-    return ratings.filter(last_played_at__gte=min(now, ladder.closes_at or now) - LISTED_FOR)
+    has_played = Q(last_played_at__gte=min(now, ladder.closes_at or now) - LISTED_FOR)
+    is_entered = Exists(ladder.entries.filter(player=OuterRef("player")))
+    return ratings.filter(has_played | Q(is_entered, player__program_id__isnull=False))
 
 
 def top(ladder: Ladder, count: int) -> list[Rating]:
