@@ -3,10 +3,12 @@
 import asyncio
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import cache
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -16,7 +18,7 @@ import uvloop
 from benchmarks.load_parts.usage import api_processes, cpu_seconds
 from benchmarks.load_parts.wire import Wire, first_move
 from tests.support.servers import family_of, postgres_program
-from tests.support.service import COMMAND, Service, full_service
+from tests.support.service import COMMAND, Client, Service, full_service
 
 ROUNDS = 5
 SECONDS = 8
@@ -40,9 +42,8 @@ PGBENCH_MOVE = r"""
 class Pair:
     """Two bots that play `draw` to 100 against each other, and start a new game whenever one ends."""
 
-    def __init__(self, service: Service, games: int) -> None:
-        self.port, self.games = service.port, games
-        self.owner = service.account()
+    def __init__(self, service: Service, owner: Client, games: int) -> None:
+        self.port, self.owner, self.games = service.port, owner, games
         self.bots = [service.bot(owner=self.owner, capacity=100) for _ in range(2)]
         self.answered: set[str] = set()
         self.delivered = 0
@@ -115,8 +116,14 @@ def cpu_used(service: Service) -> tuple[float, float]:
     return cpu_seconds(api_processes(service)), cpu_seconds(family_of(service.postgres.process.pid))
 
 
+@cache
+def owner_of(service: Service, pair: int) -> Client:
+    """Kept between runs, since a password's hash takes long."""
+    return service.account()
+
+
 async def drive(service: Service, loop: Loop, bots: int, games: int, seconds: float) -> Run:
-    pairs = [Pair(service, games) for _ in range(bots // 2)]
+    pairs = [Pair(service, owner_of(service, pair), games) for pair in range(bots // 2)]
     wires = [(await Wire.open(service.port, bot.key), pair) for pair in pairs for bot in pair.bots]
     await asyncio.gather(*(pair.start_games() for pair in pairs))
     async with asyncio.TaskGroup() as group:
@@ -167,6 +174,7 @@ def run(scale: float, beside: str | None = None) -> None:
             for name, *way in WAYS:
                 for service, found in zip(services, runs[name], strict=True):
                     found.append(uvloop.run(drive(service, *way, SECONDS * scale)))
+                print(f"{name}:", *(f"{found[-1].rate:.0f}/s" for found in runs[name]), file=sys.stderr)
     print(f"{'pgbench':50} {_spread(reference)}")
     for name, (own, *others) in runs.items():
         rate = _report(name, own, median(reference))
