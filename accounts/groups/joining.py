@@ -8,7 +8,7 @@ from accounts import limits
 from accounts.actions import draft_account, refuse_banned, save_account
 from accounts.groups.codes import read_code
 from accounts.groups.details import Details
-from accounts.groups.locking import announce_if_gone, locked
+from accounts.groups.locking import locked
 from accounts.groups.queries import find_membership, get_group, require_organiser
 from accounts.models import Group, Membership, Player, User
 from accounts.names import name_key
@@ -59,7 +59,6 @@ def remove_member(by: Player, slug: str, username: str) -> None:
         if (membership := find_membership(group, username)) is None:
             raise Refusal("not_found", "Nobody of that name is in this group, or invited to it.")
         membership.delete()
-        announce_if_gone(group, membership.user)
 
 
 def require_room(group: Group, wanted: int) -> None:

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from accounts.groups.queries import belongs_to, organised_group, require_organiser
-from accounts.groups.signals import left_group
-from accounts.models import Group, Player, User
+from accounts.groups.queries import organised_group, require_organiser
+from accounts.models import Group, Player
 from dominoes_base.refusals import Refusal
 
 
@@ -28,9 +27,3 @@ def locked_by_organiser(slug: str, by: Player) -> Iterator[Group]:
 def refuse_erased(group: Group) -> None:
     if group.erased_at:
         raise Refusal("wrong_state", "This group is finished and erased, and takes nobody new.")
-
-
-def announce_if_gone(group: Group, user: User) -> None:
-    """After one role has ended. The account may still have the other."""
-    if not belongs_to(group.pk, user.pk):
-        left_group.send(Group, group=group, user=user)

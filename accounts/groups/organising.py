@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.actions import refuse_banned
 from accounts.groups.codes import new_code
-from accounts.groups.locking import announce_if_gone, locked_by_organiser, refuse_erased
+from accounts.groups.locking import locked_by_organiser, refuse_erased
 from accounts.groups.queries import SLUG_PATTERN, invitations_to, is_organiser
 from accounts.models import (
     DEFAULT_MAX_MEMBERS,
@@ -89,7 +89,6 @@ def remove_organiser(by: Player, slug: str, username: str) -> None:
         if group.organisers.count() == 1:
             raise Refusal("wrong_state", "A group needs an organiser. Add another one first.")
         group.organisers.remove(user)
-        announce_if_gone(group, user)
 
 
 def erase_group(by: Player, slug: str, unfinished_events: Callable[[Group], Sequence[object]]) -> Group:

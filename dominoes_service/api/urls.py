@@ -34,4 +34,5 @@ urlpatterns = [
     path("schema", Schema.as_view(), name="schema"),
     path("", include("dominoes_service.api.ladders.urls")),
     path("", include("dominoes_service.api.tournaments.urls")),
+    path("", include("dominoes_service.api.groups.urls")),
 ]

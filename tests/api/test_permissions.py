@@ -1,23 +1,25 @@
 """Every route of the API, as each kind of caller, against a table of who may."""
 
-import re
-
 import pytest
 from django.contrib.auth.models import Permission
 from django.db import transaction
 
 from accounts.actions import set_banned
 from ladders.actions import create_default_ladders
+from tests.groups.classes import REAL_NAME, STUDENT_ID, Class
 from tests.support.api import Api, schema
 from tests.support.playing import Duel
 from tests.support.service import PASSWORD
 from tests.tournaments.events import Event
 
 # The routes are called on `bot`: its game, its keys, its entry. `owner` owns it and `sibling`.
+# `owner` and `member` are in the group, `invited` is only invited, and `rival` organises another one.
 ADMINS = {"admin"}
 DIRECTORS = ADMINS | {"director"}
-ACCOUNTS = DIRECTORS | {"owner", "stranger", "staff"}
-PLAYERS = ACCOUNTS | {"bot", "sibling", "strangers-bot"}
+GROUP = {"organiser", "owner", "member"}
+ACCOUNTS = DIRECTORS | GROUP | {"invited", "rival", "stranger", "staff"}
+GROUPS_BOTS = {"bot", "sibling", "organisers-bot"}
+PLAYERS = ACCOUNTS | GROUPS_BOTS | {"strangers-bot"}
 EVERYONE = PLAYERS | {"banned", "anyone"}
 
 WHO_MAY = [
@@ -54,7 +56,7 @@ WHO_MAY = [
     (DIRECTORS | {"owner", "bot"}, "DELETE /tournaments/{slug}/entrants/{name}"),
     (
         DIRECTORS,
-        """POST /tournaments, PATCH /tournaments/{slug}, DELETE /tournaments/{slug},
+        """PATCH /tournaments/{slug}, DELETE /tournaments/{slug},
         POST /tournaments/{slug}/entrants/{name}/disqualify, POST /tournaments/{slug}/import,
         POST /tournaments/{slug}/entrants/{name}/reinstate,
         PUT /tournaments/{slug}/seeds, POST /tournaments/{slug}/invitations,
@@ -66,11 +68,35 @@ WHO_MAY = [
     (
         ADMINS,
         """POST /ladders/{slug}/next-season,
-        POST /ladders, PATCH /ladders/{slug}, GET /ladders/{slug}/forfeits, POST /games/{id}/void,
+        PATCH /ladders/{slug}, GET /ladders/{slug}/forfeits, POST /games/{id}/void,
         DELETE /games/{id}/void, POST /players/{name}/ban, DELETE /players/{name}/ban""",
+    ),
+    (EVERYONE, "GET /groups/{slug}, POST /accounts/first-password"),
+    (DIRECTORS, "POST /groups"),
+    # An organiser's must then name the organiser's group.
+    (DIRECTORS | {"organiser", "rival"}, "POST /tournaments"),
+    (ADMINS | {"organiser", "rival"}, "POST /ladders"),
+    (ACCOUNTS, "GET /groups, POST /groups/{slug}/members"),
+    (GROUP, "GET /groups/{slug}/members, GET /groups/{slug}/progress"),
+    ({"organiser", "owner"}, "DELETE /groups/{slug}/members/{name}"),
+    (
+        {"organiser"},
+        """PATCH /groups/{slug}, POST /groups/{slug}/code, DELETE /groups/{slug}/code,
+        POST /groups/{slug}/organisers, DELETE /groups/{slug}/organisers/{name}, POST /groups/{slug}/erase,
+        POST /groups/{slug}/import, GET /groups/{slug}/invitations, GET /groups/{slug}/results.csv,
+        POST /groups/{slug}/members/{name}/password-link, GET /groups/{slug}/password-links.csv""",
     ),
 ]
 TABLE = {route.strip(): allowed for allowed, routes in WHO_MAY for route in routes.split(",")}
+
+
+def may_in_the_group(route):
+    """Who may, when the ladder or the tournament is the group's."""
+    if route in ("POST /ladders/{slug}/entry", "POST /tournaments/{slug}/entrants"):
+        return GROUP | GROUPS_BOTS
+    if TABLE[route] >= PLAYERS or route == "GET /ladders/{slug}/forfeits":
+        return TABLE[route]
+    return TABLE[route] - {"director"} | {"organiser"}
 
 
 @pytest.fixture
@@ -79,6 +105,8 @@ def callers(anyone, new_person, new_bot):
     named = [owner, new_bot("bot", owner), new_bot("sibling", owner), stranger]
     named += [new_bot("strangers-bot", stranger), new_person("banned")]
     named += [new_person(name, is_staff=True, is_superuser=name == "admin") for name in ("staff", *DIRECTORS)]
+    named += [organiser := new_person("organiser"), new_bot("organisers-bot", organiser)]
+    named += map(new_person, ("member", "invited", "rival"))
     callers = {caller.name: caller for caller in named} | {"anyone": anyone}
     set_banned(callers["banned"].player, True)
     directing = Permission.objects.get(codename="direct_tournament")
@@ -86,6 +114,38 @@ def callers(anyone, new_person, new_bot):
     # A permission counts only for staff.
     stranger.player.owner.user_permissions.set(Permission.objects.all())
     return callers
+
+
+@pytest.fixture
+def private(callers):
+    """Makes the group, and gives what only its organiser may be told."""
+    Class(callers["rival"], "other")
+    group = Class(callers["organiser"], "draw")
+    group.admit(callers["owner"], callers["member"])
+    rows = "".join(f"{name},{REAL_NAME},{STUDENT_ID}\n" for name in ("owner", "invited", "made"))
+    link = group.imported(f"username,real_name,student_id\n{rows}")["made"]["password_link"]
+    return [group.code, REAL_NAME, STUDENT_ID, link.rpartition("=")[2]]
+
+
+def status_of(caller, route, private, **values):
+    method, path = route.split()
+    if path.startswith("/groups"):
+        values["name"] = "made" if path.endswith("password-link") else "owner"
+    body = {"username": "owner", "password": PASSWORD} if route == "POST /keys" else None
+    with transaction.atomic():
+        response = caller.request(method, path.format(**values), body)
+        text = response.getvalue().decode()
+        transaction.set_rollback(True)
+    if not (caller.name == "organiser" and path.startswith("/groups")):
+        assert not [secret for secret in private if secret in text], (caller.name, route)
+    return response.status_code
+
+
+def admitted(callers, route, status):
+    refusal = {name: 401 if name == "anyone" else 403 for name in callers}
+    statuses = {name: status(caller, route) for name, caller in callers.items()}
+    assert all(code == refusal[name] or code not in (401, 403) for name, code in statuses.items()), route
+    return {name for name, code in statuses.items() if code != refusal[name]}
 
 
 def test_the_table_has_every_route():
@@ -97,26 +157,29 @@ def test_the_table_has_every_route():
     assert set(TABLE) == routes
 
 
-def test_each_route_admits_those_in_the_table_and_nobody_else(callers, ada):
+def test_each_route_admits_those_in_the_table_and_nobody_else(callers, private, ada):
     create_default_ladders()
     Event(callers["director"], ["bot"], slug="draw")
     playing = Duel(callers["bot"], ada).id
     invited = ada.call("POST", "/games", {"variant": "draw", "players": ["ada", "bot"]})["id"]
 
     def status(caller, route):
-        method, path = route.split()
-        values = {"name": "bot", "slug": "draw", "id": invited if path.endswith("join") else playing}
-        body = {"username": "owner", "password": PASSWORD} if route == "POST /keys" else None
-        with transaction.atomic():
-            response = caller.request(method, re.sub(r"\{(\w+)\}", lambda m: values[m[1]], path), body)
-            transaction.set_rollback(True)
-        return response.status_code
+        game_id = invited if route.endswith("join") else playing
+        return status_of(caller, route, private, name="bot", slug="draw", id=game_id)
 
-    def admitted(route):
-        refusal = {name: 401 if name == "anyone" else 403 for name in callers}
-        statuses = {name: status(caller, route) for name, caller in callers.items()}
-        assert all(code == refusal[name] or code not in (401, 403) for name, code in statuses.items()), route
-        return {name for name, code in statuses.items() if code != refusal[name]}
-
-    assert {route: admitted(route) for route in TABLE} == TABLE
+    assert {route: admitted(callers, route, status) for route in TABLE} == TABLE
     assert {status(Api(key="dom_revoked"), route) for route in TABLE} == {401}
+
+
+@pytest.mark.any_database
+def test_a_groups_events_admit_its_members_and_are_run_by_its_organisers(callers, private):
+    callers["organiser"].call("POST", "/ladders", {"slug": "ours", "variant": "draw", "group": "draw"})
+    Event(callers["organiser"], slug="ours", group="draw")
+    callers["bot"].call("POST", "/tournaments/ours/entrants")
+    routes = [route for route in TABLE if "/ladders/{slug}" in route or "/tournaments/{slug}" in route]
+
+    def status(caller, route):
+        return status_of(caller, route, private, name="bot", slug="ours", id="1")
+
+    found = {route: admitted(callers, route, status) for route in routes}
+    assert found == {route: may_in_the_group(route) for route in routes}

@@ -10,28 +10,28 @@ NAME_HELP = "2 to 30 letters, digits, - and _."
 PASSWORD_HELP = "At least 8 characters, and not a common one."
 
 
-def _name_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
+def name_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
     attributes = {"autocomplete": autocomplete, "autocapitalize": "none", "spellcheck": "false"}
     return forms.CharField(max_length=30, widget=forms.TextInput(attributes), **kwargs)
 
 
-def _password_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
+def password_field(autocomplete: str, **kwargs: Any) -> forms.CharField:
     return forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **kwargs)
 
 
 class SignUpForm(ActionForm):
-    username = _name_field("username", help_text=NAME_HELP)
-    password = _password_field("new-password", help_text=PASSWORD_HELP)
+    username = name_field("username", help_text=NAME_HELP)
+    password = password_field("new-password", help_text=PASSWORD_HELP)
 
 
 class SignInForm(ActionForm):
-    username = _name_field("username")
-    password = _password_field("current-password")
+    username = name_field("username")
+    password = password_field("current-password")
 
 
 class PasswordForm(ActionForm):
-    old_password = _password_field("current-password")
-    new_password = _password_field("new-password", help_text=PASSWORD_HELP)
+    old_password = password_field("current-password")
+    new_password = password_field("new-password", help_text=PASSWORD_HELP)
     revoke = forms.ChoiceField(
         choices=REVOKING_CHOICES,
         required=False,
@@ -41,7 +41,7 @@ class PasswordForm(ActionForm):
 
 
 class NewBotForm(ActionForm):
-    name = _name_field("off", label="Name of the bot", help_text=NAME_HELP)
+    name = name_field("off", label="Name of the bot", help_text=NAME_HELP)
 
 
 class BotForm(ActionForm):

@@ -1,0 +1,172 @@
+"""Joining and leaving, the roster, and password links."""
+
+from typing import Any, get_args
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.actions import issue_key
+from accounts.groups import joining, password_links, queries
+from accounts.groups.details import Details
+from accounts.groups.importing import Outcome, import_roster
+from accounts.models import Membership
+from dominoes_service.api.accounts import NewAccount, PersonalDetails
+from dominoes_service.api.auth import IsAccount, account, caller
+from dominoes_service.api.codec import JSON, Parser
+from dominoes_service.api.groups.groups import ForOrganisers
+from dominoes_service.api.groups.sheets import links_download
+from dominoes_service.api.paging import Paging, only_page
+from dominoes_service.api.tournaments.entrants import CSVParser
+from dominoes_service.api.tournaments.replies import page_of
+from dominoes_service.api.validation import Serializer, StrictSerializer, read_body
+
+
+class GroupEntry(StrictSerializer, PersonalDetails):
+    join_code = serializers.CharField(
+        max_length=300, required=False, help_text="Left out by one who is invited."
+    )
+
+
+class Roster(StrictSerializer):
+    csv = serializers.CharField(trim_whitespace=False, help_text="With a column headed `username`.")
+
+
+class FirstPassword(StrictSerializer):
+    token = serializers.CharField(max_length=300, help_text="From the link, or the whole link.")
+    password = serializers.CharField(max_length=1000, trim_whitespace=False)
+
+
+class Member(Serializer):
+    username = serializers.CharField()
+    joined_at = serializers.DateTimeField(allow_null=True, help_text="Null for an invitation.")
+    real_name = serializers.CharField(required=False, help_text="Only for organisers.")
+    student_id = serializers.CharField(required=False, help_text="Only for organisers.")
+
+
+class PasswordLink(Serializer):
+    username = serializers.CharField()
+    password_link = serializers.CharField(allow_null=True, help_text="It works once.")
+    link_expires_at = serializers.DateTimeField(allow_null=True)
+
+
+class ImportedMember(PasswordLink):
+    """Only an account that this import made has a link."""
+
+    status = serializers.ChoiceField(get_args(Outcome))
+
+
+def _member(membership: Membership, for_organiser: bool) -> dict[str, Any]:
+    details = (
+        {"real_name": membership.real_name, "student_id": membership.student_id} if for_organiser else {}
+    )
+    return {"username": membership.user.username, "joined_at": membership.joined_at, **details}
+
+
+def _page(request: Request, memberships: QuerySet[Membership], for_organiser: bool) -> Response:
+    paging = Paging()
+    page = paging.paginate_queryset(queries.by_username(memberships), request)
+    return paging.get_paginated_response([_member(each, for_organiser) for each in page])
+
+
+def _link(request: Request, membership: Membership, is_new: bool = True) -> dict[str, Any]:
+    link = password_links.link_of(membership) if is_new else None
+    return {
+        "username": membership.user.username,
+        "password_link": link and request.build_absolute_uri(link.path),
+        "link_expires_at": link and link.expires_at,
+    }
+
+
+class Members(GenericAPIView[Membership]):
+    permission_classes = [IsAccount]
+    queryset = Membership.objects.none()
+
+    @extend_schema(summary="The members", responses=Member(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """For members and organisers. Those who are only invited are not listed."""
+        group = queries.get_group(slug)
+        roles = queries.roles_of_insider(group, caller(request))
+        return _page(request, queries.members_of(group), roles.is_organiser)
+
+    @extend_schema(summary="Join", request=GroupEntry, responses=dict.fromkeys((200, 201), Member))
+    def post(self, request: Request, slug: str) -> Response:
+        """With the code, or an invitation. 201, or 200 for one who is a member already."""
+        body = read_body(GroupEntry, request)
+        code = body.pop("join_code", None)
+        if code is None:
+            membership, is_new = joining.accept_invitation(account(request), slug, Details.typed(**body))
+        else:
+            membership, is_new = joining.join(account(request), code, Details.typed(**body), slug)
+        return Response(_member(membership, for_organiser=False), status=201 if is_new else 200)
+
+
+class OneMember(APIView):
+    permission_classes = [IsAccount]
+
+    @extend_schema(summary="Leave, or remove a member", responses={204: None})
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        """This also declines an invitation, or takes it back."""
+        joining.remove_member(caller(request), slug, name)
+        return Response(status=204)
+
+
+class Invitations(ForOrganisers, GenericAPIView[Membership]):
+    queryset = Membership.objects.none()
+
+    @extend_schema(summary="The accounts that are invited", responses=Member(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        return _page(request, queries.invitations_to(self.group), for_organiser=True)
+
+
+class Import(ForOrganisers):
+    parser_classes = [Parser, CSVParser]
+
+    @extend_schema(
+        summary="Import every row of a roster, or none",
+        request={JSON: Roster, CSVParser.media_type: OpenApiTypes.STR},
+        responses=page_of(ImportedMember),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """It makes the missing accounts as members. An account that exists is only invited."""
+        body: object = request.data
+        data = body if isinstance(body, bytes) else read_body(Roster, request)["csv"].encode()
+        return only_page(
+            [
+                _link(request, membership, is_new=outcome == "created") | {"status": outcome}
+                for membership, outcome in import_roster(caller(request), slug, data)
+            ]
+        )
+
+
+class NewPasswordLink(ForOrganisers):
+    @extend_schema(summary="Replace a member's password link", request=None, responses={201: PasswordLink})
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """Only for a member whom this group's import made, and who has never set a password."""
+        return Response(_link(request, password_links.issue_link(caller(request), slug, name)), status=201)
+
+
+class PasswordLinks(ForOrganisers):
+    @extend_schema(
+        summary="The unused password links, as CSV", responses={(200, "text/csv"): OpenApiTypes.STR}
+    )
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        return links_download(request, self.group)
+
+
+class SetFirstPassword(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        summary="Set a first password, with a link", request=FirstPassword, responses={201: NewAccount}
+    )
+    def post(self, request: Request) -> Response:
+        user = password_links.set_first_password(**read_body(FirstPassword, request)).user
+        return Response({"username": user.username, "key": issue_key(user.person)}, status=201)

@@ -1,0 +1,26 @@
+from django.urls import path
+from django.views.decorators.cache import never_cache
+
+from dominoes_service.api.groups import groups, members, results
+
+GROUP = "groups/<str:slug>"
+
+_VIEWS = {
+    "groups": groups.Groups,
+    GROUP: groups.OneGroup,
+    f"{GROUP}/code": groups.Code,
+    f"{GROUP}/organisers": groups.Organisers,
+    f"{GROUP}/organisers/<str:name>": groups.OneOrganiser,
+    f"{GROUP}/erase": groups.Erase,
+    f"{GROUP}/members": members.Members,
+    f"{GROUP}/members/<str:name>": members.OneMember,
+    f"{GROUP}/members/<str:name>/password-link": members.NewPasswordLink,
+    f"{GROUP}/password-links.csv": members.PasswordLinks,
+    f"{GROUP}/invitations": members.Invitations,
+    f"{GROUP}/import": members.Import,
+    f"{GROUP}/progress": results.Progress,
+    f"{GROUP}/results.csv": results.Results,
+    "accounts/first-password": members.SetFirstPassword,
+}
+
+urlpatterns = [path(route, never_cache(view.as_view())) for route, view in _VIEWS.items()]
