@@ -31,7 +31,14 @@ QUEUES_BY_WORKER = {
     "analysis": ("analysis",),
     "hosted": ("hosted",),
 }
-TASK_MODULES = ("accounts.tasks", "analyses.tasks", "games.tasks", "ladders.tasks", "tournaments.tasks")
+TASK_MODULES = (
+    "accounts.tasks",
+    "analyses.tasks",
+    "games.tasks",
+    "hosting.tasks",
+    "ladders.tasks",
+    "tournaments.tasks",
+)
 # A task that has run for so many seconds is taken to be hung. A task may set its own `time_limit`.
 LONGEST_TASK = 120
 

@@ -15,6 +15,7 @@ def may_read_programs(user: User, bot: Player) -> bool:
     """And their logs."""
     return user.pk == bot.owner_id or (user.is_staff and user.has_perm("hosting.view_program"))
 
+
 _FAULTS = {
     "raised": "raised an error",
     "nonsense": "gave an answer that was no legal move",

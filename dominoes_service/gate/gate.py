@@ -11,6 +11,7 @@ from http import HTTPStatus
 from django.conf import settings
 
 from dominoes_base.refusals import Refusal
+from dominoes_kit._sandbox import limits
 from dominoes_service import logs, metrics
 from dominoes_service.gate import http, probes
 from dominoes_service.gate.heartbeat import Heartbeat
@@ -23,7 +24,6 @@ from dominoes_service.middleware import API_ROOT, refusal_for
 from dominoes_service.parking import ParkedPolls, RequestState
 from games import service_clock
 from games.timekeeping import SHORTEST_STALL, Loss
-from hosting.actions.uploads import LARGEST_PROGRAM
 from ladders.actions import mark_seeking
 
 logger = logging.getLogger("dominoes_service.requests")
@@ -117,7 +117,7 @@ class Gate:
             return reply
         exchange.state.is_body_held_back, caller = False, self._callers.of(exchange)
         async with self._uploads.turn_of(caller.account):
-            await exchange.read_body(LARGEST_PROGRAM, http.UPLOAD_SECONDS)
+            await exchange.read_body(limits.LARGEST_PROGRAM, http.UPLOAD_SECONDS)
             return await self._page(exchange, caller)
 
     async def _play(self, exchange: Exchange, caller: Caller) -> Reply:

@@ -1,0 +1,108 @@
+"""A hosted bot's program and logs."""
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.models import MAX_VERSION_LENGTH
+from dominoes_base.refusals import Refusal
+from dominoes_kit._sandbox import KIND_BY_MEDIA_TYPE
+from dominoes_service.api.accounts import managed_bot
+from dominoes_service.api.paging import only_page
+from dominoes_service.api.validation import Serializer, read_query
+from dominoes_service.parking import state_of
+from games.queries import get_game
+from hosting import actions, queries
+from hosting.models import LogEntry, Program
+
+
+class HostedProgram(Serializer):
+    """A bot's latest upload."""
+
+    version = serializers.CharField()
+    sha256 = serializers.CharField()
+    status = serializers.ChoiceField(Program.Status.values)
+    detail = serializers.SerializerMethodField(help_text="Why it failed its check.")
+    size = serializers.IntegerField(help_text="In bytes.")
+    uploaded_at = serializers.DateTimeField()
+    playing_version = serializers.SerializerMethodField(help_text="The one that plays the bot's new games.")
+
+    def get_detail(self, program: Program) -> str | None:
+        return program.detail or None
+
+    def get_playing_version(self, program: Program) -> str | None:
+        return program.bot.version if program.bot.hosted else None
+
+
+class UploadQuery(Serializer):
+    version = serializers.CharField(
+        max_length=MAX_VERSION_LENGTH, default="", help_text="Left out, the service numbers it."
+    )
+
+
+class LogQuery(Serializer):
+    game = serializers.CharField(max_length=100, help_text="The game's id.")
+
+
+class HostedLogEntry(Serializer):
+    turn = serializers.IntegerField()
+    printed = serializers.CharField()
+    fault = serializers.SerializerMethodField()
+
+    def get_fault(self, entry: LogEntry) -> str | None:
+        return f"{entry.seat.name} {entry.fault}" if entry.fault else None
+
+
+class BotProgram(APIView):
+    @extend_schema(summary="A bot's program, and how its check went", responses=HostedProgram)
+    def get(self, request: Request, name: str) -> Response:
+        bot = managed_bot(request, name)
+        program = queries.latest_upload(bot)
+        if program is None:
+            raise Refusal("not_found", f"{bot.name} has no program. Upload one with PUT.")
+        bot.refresh_from_db()  # It may have passed its check this instant.
+        return Response(HostedProgram(program).data)
+
+    @extend_schema(
+        summary="Upload a program, for the service to play",
+        parameters=[UploadQuery],
+        request=dict.fromkeys(KIND_BY_MEDIA_TYPE, OpenApiTypes.BINARY),
+        responses={202: HostedProgram},
+    )
+    def put(self, request: Request, name: str) -> Response:
+        """The body is the file, of up to 16 MB. The previous version plays until this one is ready."""
+        bot = managed_bot(request, name)
+        actions.require_hosting()
+        kind = KIND_BY_MEDIA_TYPE.get(request._request.content_type or "")
+        if kind is None:
+            types = ", ".join(KIND_BY_MEDIA_TYPE)
+            raise Refusal(
+                "unsupported_media_type", f"Send the file itself, with one of these types: {types}."
+            )
+        version = read_query(UploadQuery, request)["version"]
+        if state_of(request.META).is_body_held_back:
+            return Response(status=100)
+        program = actions.upload(bot, request._request.read(), kind, version)
+        return Response(HostedProgram(program).data, status=202)
+
+    @extend_schema(summary="Stop hosting a bot", responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """It plays over HTTP again. Its games in progress are finished by their programs."""
+        actions.stop_hosting(managed_bot(request, name))
+        return Response(status=204)
+
+
+class BotLogs(GenericAPIView[LogEntry]):
+    @extend_schema(
+        summary="What a hosted bot printed in a game, and its faults",
+        parameters=[LogQuery],
+        responses=HostedLogEntry(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        bot = managed_bot(request, name)
+        entries = queries.logs_of(get_game(read_query(LogQuery, request)["game"]), bot)
+        return only_page([HostedLogEntry(entry).data for entry in entries])

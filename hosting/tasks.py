@@ -1,0 +1,58 @@
+"""Each task finds its work in the database, so any of them may be delivered twice, or never.
+
+Only workers on the queue `hosted` run programs. While the broker is down hosted turns wait, at no cost.
+"""
+
+from celery import shared_task
+from django.conf import settings
+
+from games import notify
+from games.actions.work_queue import WorkQueue
+from games.queries import backlog
+from hosting.actions import checks, logs, turns
+from hosting.queries import waiting_checks
+from hosting.sandboxes import HUNG_SECONDS
+from hosting.sharing import TournamentsFirst
+
+SCHEDULE = {
+    "hosting.sweep": {"task": "hosting.sweep", "schedule": 0.5, "options": {"queue": "events"}},
+    "hosting.forget_old_logs": {
+        "task": "hosting.forget_old_logs",
+        "schedule": 60.0,
+        "options": {"queue": "events"},
+    },
+}
+
+MOST_PROMPTED = 8
+
+_turns = WorkQueue(backlog.hosted, turns.play_turn, run_seconds=1, shares=TournamentsFirst())
+
+
+@shared_task(name="hosting.sweep")
+def sweep() -> None:
+    if not settings.HOSTING:
+        turns.abort_hosted_games()
+        return
+    if waiting_checks().exists():
+        notify.prompt("hosting.check")
+    for _ in range(min(_turns.count_ready(), MOST_PROMPTED)):
+        notify.prompt("hosting.play")
+
+
+@shared_task(name="hosting.play", time_limit=HUNG_SECONDS)
+def play() -> None:
+    if settings.HOSTING and _turns.run():
+        notify.prompt("hosting.play")
+
+
+@shared_task(name="hosting.check", time_limit=HUNG_SECONDS)
+def check() -> None:
+    with checks.place_for_a_check() as has_place:
+        has_checked = has_place and settings.HOSTING and checks.check_next()
+    if has_checked:
+        notify.prompt("hosting.check")
+
+
+@shared_task(name="hosting.forget_old_logs")
+def forget_old_logs() -> None:
+    logs.forget_old_logs()
