@@ -109,6 +109,7 @@ VERSION_CHANGES = Rate("version_changes", 5, 24 * 60, "changes of a bot's versio
 UPLOADS = Rate("uploads", 50, 24 * 60, "uploads of a bot's program")
 UPLOADED_BYTES = Rate("uploaded_bytes", 500_000_000, 24 * 60, "bytes of programs for an account")
 NEW_GROUP_EVENTS = Rate("new_group_events", 50, 24 * 60, "new ladders and tournaments for a group")
+TRIALS = Rate("trials", 40, 10, "trials in the editor for an account")
 EXPORTS = Rate("exports", 60, 10, "exports of games from one address")
 ANALYSES = Rate("analyses", 100, 24 * 60, "new analyses of games for an account")
 THINKING = Rate("house_thinking", 900, 60, "seconds of house bots' search for an account")

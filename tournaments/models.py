@@ -185,6 +185,9 @@ class Entrant(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="+")
     partner = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
     awaiting = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+", db_index=False)
+    agreed = models.ManyToManyField(
+        Player, related_name="+", help_text="In a group, the bots whose programs its organisers may download."
+    )
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     seed = models.PositiveSmallIntegerField(null=True)
     # Drawn on entry, so that a preview shows the pairings that the start will make.

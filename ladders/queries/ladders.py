@@ -78,7 +78,7 @@ def entries_of(players: Collection[Player]) -> list[Entry]:
     )
     ratings = current_ratings().filter(player__in=players, games__gt=0).select_related("player", "ladder")
     by_entry = {(rating.ladder_id, rating.player_id): rating for rating in ratings}
-    found = list(entries.select_related("ladder", "player").order_by("player", "ladder"))
+    found = list(entries.select_related("ladder__group", "player").order_by("player", "ladder"))
     for entry in found:
         entry.rating = by_entry.get((entry.ladder_id, entry.player_id))
     return found

@@ -2,7 +2,7 @@ from tournaments.actions.corrections import correct_match, replay_match
 from tournaments.actions.entry_list import import_entrants, set_seeds
 from tournaments.actions.lifecycle import advance, cancel, pause, resume, start
 from tournaments.actions.locking import require_director
-from tournaments.actions.registration import answer_proposal, enter, invite, uninvite
+from tournaments.actions.registration import agree_to_entry, answer_proposal, enter, invite, uninvite
 from tournaments.actions.reinstating import reinstate
 from tournaments.actions.settings import (
     SETTINGS,
@@ -19,6 +19,7 @@ __all__ = [
     "SETTINGS",
     "SETTINGS_AFTER_START",
     "advance",
+    "agree_to_entry",
     "answer_proposal",
     "apply_settings",
     "cancel",

@@ -3,15 +3,21 @@
 from collections.abc import Collection
 from contextlib import suppress
 
+from django.conf import settings
+
+from accounts.actions import lock_players
+from accounts.models import Player
 from accounts.queries import get_player
 from dominoes_base.refusals import Refusal
-from games.actions import arrange_game
+from games.actions import Pinned, arrange_game
 from games.queries.clocks import watermark
+from hosting.models import Program
 from tournaments import matches
 from tournaments.actions.locking import locked
 from tournaments.actions.settling import forfeit, settle
 from tournaments.models import Match, MatchGame, Place, Tournament
 from tournaments.queries import places_without_room, undecided_matches
+from tournaments.queries.frozen import programs_at_close
 
 UNRATED = "Tournament games are not rated."
 # Takes the seat of an entrant who has forfeited at a table where others play on.
@@ -51,18 +57,36 @@ def _seated(match: Match) -> list[int]:
 def _start_game(tournament: Tournament, match: Match) -> None:
     number = match.counted_games.count() + 1
     members = [[get_player(STAND_IN)] if place.forfeit else place.entrant.members for place in match.lineup]
+    pinned = _frozen_seats(tournament, [player for side in members for player in side])
+    if pinned is None:
+        return
     game = arrange_game(
         tournament.rules,
         matches.seating(members, number),
         organiser=tournament.organiser,
         unrated_reason=UNRATED,
         clock=tournament.clock,
+        pinned=pinned,
     )
     MatchGame.objects.create(match=match, game=game, number=number)
     if match.wait_counted_at:
         match.places.update(waited=0)
         match.wait_counted_at = None
         match.save(update_fields=["wait_counted_at"])
+
+
+def _frozen_seats(tournament: Tournament, players: Collection[Player]) -> dict[int, Pinned] | None:
+    """What plays each bot's seat, if entries had a deadline. None until an upload that met it is checked."""
+    if not (tournament.entries_close_at and settings.HOSTING):
+        return {}
+    # An upload holds its bot's lock, so none that met the deadline is still to be committed.
+    locked_players = lock_players([player.pk for player in players if player.kind != Player.Kind.HOUSE])
+    bots = [player for player in locked_players if player.kind == Player.Kind.BOT]
+    programs = programs_at_close(tournament, [bot.pk for bot in bots]) or {}
+    if any(program.status == Program.Status.CHECKING for program in programs.values()):
+        return None
+    over_http = {bot.pk: Pinned(None, bot.version) for bot in bots}
+    return over_http | {bot: Pinned(program.pk, program.version) for bot, program in programs.items()}
 
 
 def _wait_for_room(tournament: Tournament, match: Match, without_room: Collection[Place]) -> None:

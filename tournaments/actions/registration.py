@@ -52,6 +52,17 @@ def answer_proposal(by: Player, slug: str, entrant_id: int, accept: bool) -> Ent
         return proposal
 
 
+def agree_to_entry(by: Player, slug: str, entrant_id: int) -> Entrant:
+    """For the owner of a bot that somebody else entered. It can be done after the tournament too."""
+    refuse_banned(by)
+    with locked(slug) as tournament:
+        entrant = find_entrant(tournament, entrant_id)
+        if entrant is None or not any(may_act_for(by, player) for player in entrant.members):
+            raise Refusal("not_found", "You have no such entry in this tournament.")
+        _note_agreement(tournament, entrant, by)
+        return entrant
+
+
 def invite(by: Player, slug: str, players: Sequence[str]) -> None:
     with locked_by_director(slug, by, OPEN) as tournament:
         invited = set(tournament.invited.all())
@@ -96,6 +107,7 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
     involved = list(tournament.entrants.filter(Q(player__in=members) | Q(partner__in=members)))
     same = next((entrant for entrant in involved if _is_same(entrant, members, name)), None)
     if same and same.status == Entrant.Status.ACTIVE and not tournament.finished_at:
+        _note_agreement(tournament, same, by)
         return same, False
     if tournament.status != OPEN:
         raise Refusal("wrong_state", f"This tournament is {tournament.status}, so entries are closed.")
@@ -105,10 +117,12 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
         _check_invited(tournament, outsiders)
     _check_not_entered(involved, outsiders)
     check_limits(tournament, outsiders)
+    proposers = []
     if same and same.status == Entrant.Status.PROPOSED:
         if same.awaiting in unasked:
             return same, False
         name, members, unasked = same.name, same.members, []
+        proposers = list(same.agreed.all())
     _drop_proposals(involved, [player for player in outsiders if player not in unasked], bool(unasked))
     name = name or "+".join(player.name for player in members)
     if tournament.entrants.filter(name_key=entrant_key(name)).exists():
@@ -121,7 +135,15 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
         awaiting=unasked[0] if unasked else None,
         status=Entrant.Status.PROPOSED if unasked else Entrant.Status.ACTIVE,
     )
+    _note_agreement(tournament, entrant, by, *proposers)
     return entrant, True
+
+
+def _note_agreement(tournament: Tournament, entrant: Entrant, *callers: Player) -> None:
+    """Each has been shown `download_notice`, and speaks only for its own bots, even if it is a director."""
+    if tournament.group_id:
+        bots = [player for player in entrant.members if player.kind == Player.Kind.BOT]
+        entrant.agreed.add(*(bot for bot in bots if any(may_act_for(by, bot) for by in callers)))
 
 
 def _is_same(entrant: Entrant, members: Sequence[Player], name: str) -> bool:

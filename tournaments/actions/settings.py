@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings as django_settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from accounts import limits
 from accounts.groups.events import check_group_clock, count_new_event
@@ -51,6 +52,10 @@ def edit_tournament(by: Player, slug: str, **changes: Any) -> Tournament:
         if any(before[name] != changes[name] for name in changes.keys() - SETTINGS_AFTER_START):
             require_status(tournament, Tournament.Status.OPEN)
         apply_settings(tournament, changes)
+        if tournament.entries_close_at:
+            # Backdated, it would freeze, and show to organisers, programs from before their entry.
+            earliest = min(filter(None, [before["entries_close_at"], timezone.now()]))
+            tournament.entries_close_at = max(tournament.entries_close_at, earliest)
         tournament.save(update_fields=SETTINGS)
         if changed := [name for name in SETTINGS if getattr(tournament, name) != before[name]]:
             log(tournament, LogEntry.Action.EDITED, f"Settings changed: {', '.join(changed)}.", by)

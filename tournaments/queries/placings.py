@@ -7,6 +7,7 @@ from django.db.models import Max
 from accounts.models import Player
 from games.models import Seat
 from tournaments.models import Entrant, Tournament
+from tournaments.queries.frozen import frozen_programs
 from tournaments.queries.results import standings_report
 
 
@@ -21,10 +22,11 @@ class Placing(NamedTuple):
 
 
 def placings(tournament: Tournament) -> dict[int, Placing]:
-    """By account: its best bot, or else the person. The version is that of its latest game here."""
+    """By account: its best bot, or else the person. The version is the frozen one, or its last here."""
     entrants = tournament.entrants.exclude(status=Entrant.Status.PROPOSED).order_by("pk")
     rows = {row["player"]: row for row in standings_report(tournament)} if tournament.started_at else {}
-    played = _versions_played(tournament)
+    frozen = {each.program.bot_id: each.program.version for each in frozen_programs(tournament)}
+    played = _versions_played(tournament) | frozen
     found = []
     for entrant in entrants.select_related("player", "partner"):
         row = rows.get(entrant.name, {})

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dominoes_base.refusals import Refusal
 from games.queries import room_of
+from hosting.consent import download_notice
 from tournaments import matches
 from tournaments.history import Result
 from tournaments.models import Entrant, LogEntry, Match, Place, Tournament
@@ -47,6 +48,7 @@ def tournament_report(tournament: Tournament) -> Json:
         each for each in active if not tournament.finished_at and (seeds is None or each.seed in seeds)
     }
     return summary_report(tournament, len(entrants if tournament.started_at else active)) | {
+        "notice": download_notice(tournament.group),
         "winner": champion_of(tournament),
         "entrants": [entrant_report(each) | {"contending": each in contenders} for each in entrants],
     }

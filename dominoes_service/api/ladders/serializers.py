@@ -16,6 +16,7 @@ from rest_framework.serializers import (
 from accounts.models import MAX_VERSION_LENGTH
 from dominoes_service.api.replies import Clock
 from dominoes_service.api.validation import AskedClock, Serializer, StrictSerializer
+from hosting.consent import NOTICE_HELP, download_notice
 from ladders import models, queries
 from ladders.actions.ladders import MOST_PER_OWNER
 
@@ -85,6 +86,10 @@ class Ladder(Serializer):
     previous_season = CharField(allow_null=True, help_text="A slug.")
     next_season = CharField(allow_null=True)
     created_at = DateTimeField()
+    notice = SerializerMethodField(help_text=NOTICE_HELP)
+
+    def get_notice(self, ladder: models.Ladder) -> str | None:
+        return download_notice(ladder.group)
 
 
 class Estimate(Serializer):
@@ -112,6 +117,10 @@ class LadderEntry(Serializer):
     paused_reason = SerializerMethodField()
     entered_at = DateTimeField()
     rating = Rating(allow_null=True, help_text="The current version's, once it has played.")
+    notice = SerializerMethodField(help_text=NOTICE_HELP)
+
+    def get_notice(self, entry: models.Entry) -> str | None:
+        return download_notice(entry.ladder.group)
 
     def get_paused_reason(self, entry: models.Entry) -> str | None:
         return entry.paused_reason or None

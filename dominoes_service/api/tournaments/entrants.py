@@ -18,6 +18,7 @@ from dominoes_service.api.tournaments import replies
 from dominoes_service.api.tournaments.directing import Reason, Remark
 from dominoes_service.api.tournaments.tournaments import IsDirector
 from dominoes_service.api.validation import StrictSerializer, read_body, read_query
+from hosting.consent import download_notice
 from tournaments import actions, queries
 from tournaments.formats import MAX_ENTRANTS
 from tournaments.models import MAX_NAME_LENGTH, Entrant
@@ -85,12 +86,13 @@ class Entrants(APIView):
         summary="Enter",
         description="201, or 200 if repeated. 202 while a pair waits for its other member to send the same.",
         request=TournamentEntry,
-        responses=dict.fromkeys((200, 201, 202), replies.Entrant),
+        responses=dict.fromkeys((200, 201, 202), replies.NewEntrant),
     )
     def post(self, request: Request, slug: str) -> Response:
         entrant, is_new = actions.enter(caller(request), slug, **read_body(TournamentEntry, request))
         status = 202 if entrant.awaiting else 201 if is_new else 200
-        return Response(queries.entrant_report(entrant), status=status)
+        notice = download_notice(entrant.tournament.group)
+        return Response(queries.entrant_report(entrant) | {"notice": notice}, status=status)
 
 
 class OneEntrant(APIView):

@@ -16,6 +16,7 @@ from rest_framework.serializers import (
 
 from dominoes_service.api.replies import Clock
 from dominoes_service.api.validation import Serializer
+from hosting.consent import NOTICE_HELP
 from tournaments import models
 from tournaments.formats import FORMATS
 from tournaments.history import FINAL, LOSERS, WINNERS
@@ -60,6 +61,10 @@ class Entrant(Serializer):
     awaiting = CharField(allow_null=True, help_text="The member of a proposed pair who has yet to agree.")
 
 
+class NewEntrant(Entrant):
+    notice = CharField(allow_null=True, help_text=NOTICE_HELP)
+
+
 class TournamentEntrant(Entrant):
     contending = BooleanField(help_text="Whether it may still be given a match.")
 
@@ -90,6 +95,7 @@ class Round(Serializer):
 
 
 class Tournament(TournamentSummary):
+    notice = CharField(allow_null=True, help_text=NOTICE_HELP)
     winner = CharField(allow_null=True, help_text="Once it is finished, unless first place is shared.")
     entrants = TournamentEntrant(many=True)
     rounds = Round(many=True, required=False, help_text="Left out only if `brief` is asked for.")
