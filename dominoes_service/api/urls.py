@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dominoes_service.api import accounts, analyses, games, keys, turns
+from dominoes_service.api import accounts, analyses, games, hosting, keys, turns
 from dominoes_service.api.schema import Schema
 
 app_name = "api"
@@ -25,6 +25,8 @@ urlpatterns = [
     path("players/<str:name>", accounts.OnePlayer.as_view()),
     path("bots", accounts.Bots.as_view()),
     path("bots/<str:name>", accounts.OneBot.as_view()),
+    path("bots/<str:name>/program", hosting.BotProgram.as_view()),
+    path("bots/<str:name>/logs", hosting.BotLogs.as_view()),
     path("keys", keys.AccountKeys.as_view()),
     path("keys/<str:id>", keys.OneKey.as_view()),
     path("keys/<str:id>/rotate", keys.RotateKey.as_view()),

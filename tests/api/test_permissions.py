@@ -48,7 +48,11 @@ WHO_MAY = [
         """DELETE /bots/{name}, GET /bots/{name}/keys, POST /bots/{name}/keys,
         DELETE /bots/{name}/keys/{id}, POST /bots/{name}/keys/{id}/rotate""",
     ),
-    ({"owner", "bot"}, "PATCH /bots/{name}"),
+    (
+        {"owner", "bot"},
+        """PATCH /bots/{name}, GET /bots/{name}/program, PUT /bots/{name}/program,
+        DELETE /bots/{name}/program, GET /bots/{name}/logs""",
+    ),
     (
         {"bot"},
         "POST /games/{id}/moves, POST /games/{id}/resign, POST /games/{id}/decline, POST /games/{id}/join",
