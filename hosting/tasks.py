@@ -9,8 +9,8 @@ from django.conf import settings
 from games import notify
 from games.actions.work_queue import WorkQueue
 from games.queries import backlog
-from hosting.actions import checks, logs, turns
-from hosting.queries import waiting_checks
+from hosting.actions import checks, logs, trials, turns
+from hosting.queries import waiting_checks, waiting_trials
 from hosting.sandboxes import HUNG_SECONDS
 from hosting.sharing import TournamentsFirst
 
@@ -35,6 +35,8 @@ def sweep() -> None:
         return
     if waiting_checks().exists():
         notify.prompt("hosting.check")
+    if waiting_trials().exists():
+        notify.prompt("hosting.try")
     for _ in range(min(_turns.count_ready(), MOST_PROMPTED)):
         notify.prompt("hosting.play")
 
@@ -51,6 +53,13 @@ def check() -> None:
         has_checked = has_place and settings.HOSTING and checks.check_next()
     if has_checked:
         notify.prompt("hosting.check")
+
+
+@shared_task(name="hosting.try", time_limit=HUNG_SECONDS)
+def try_text() -> None:
+    with checks.place_for_a_check() as has_place:
+        if has_place and settings.HOSTING:
+            trials.run_next()
 
 
 @shared_task(name="hosting.forget_old_logs")
