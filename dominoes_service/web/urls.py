@@ -4,11 +4,13 @@ from dominoes_service.web.views import (
     account,
     analysis,
     comparisons,
+    directing,
     due,
     game,
     games,
     home,
     kit,
+    ladder_settings,
     ladders,
     players,
     rules,
@@ -18,10 +20,12 @@ from dominoes_service.web.views import (
 )
 from dominoes_service.web.views.errors import with_error_pages
 from dominoes_service.web.views.visitors import View
+from tournaments.desk import views as desk
 
 GAME = "games/(?P<game_id>[A-Za-z0-9]+)"
 NAME = "(?P<name>[A-Za-z0-9_-]+)"
 SLUG = "(?P<slug>[A-Za-z0-9_-]+)"
+DESK = f"tournaments/{SLUG}/desk"
 
 
 def _page(pattern: str, view: View, name: str) -> URLPattern:
@@ -45,6 +49,10 @@ urlpatterns = [
     _page(f"{GAME}/(?P<action>join|leave|decline|call-off|resign)", game.act, "game-act"),
     _page("ladders", ladders.listing, "ladders"),
     _page(f"ladders/{SLUG}", ladders.page, "ladder"),
+    _page(f"groups/{SLUG}/new-ladder", ladder_settings.new, "new-ladder"),
+    _page(f"ladders/{SLUG}/edit", ladder_settings.edit, "edit-ladder"),
+    _page(f"ladders/{SLUG}/close", ladder_settings.close, "close-ladder"),
+    _page(f"ladders/{SLUG}/next-season", ladder_settings.next_season, "next-season"),
     _page(f"ladders/{SLUG}/seek", searches.page, "seek"),
     _page(f"ladders/{SLUG}/seek/report", searches.report, "report-search"),
     _page(f"players/{NAME}", players.page, "player"),
@@ -53,6 +61,13 @@ urlpatterns = [
     _page(f"tournaments/{SLUG}", tournaments.page, "tournament"),
     _page(f"tournaments/{SLUG}/enter", tournaments.enter, "enter-tournament"),
     _page(f"tournaments/{SLUG}/withdraw", tournaments.withdraw, "leave-tournament"),
+    _page(f"groups/{SLUG}/new-tournament", directing.new, "new-tournament"),
+    _page(f"tournaments/{SLUG}/edit", directing.edit, "edit-tournament"),
+    _page(f"tournaments/{SLUG}/delete", directing.delete, "delete-tournament"),
+    _page(DESK, directing.at_the_desk(desk.overview), "desk"),
+    _page(f"{DESK}/preview", directing.at_the_desk(desk.preview), "desk-preview"),
+    _page(f"{DESK}/export/(?P<table>[a-z.]+)", directing.at_the_desk(desk.export), "desk-export"),
+    _page(f"{DESK}/(?P<action>[a-z]+)", directing.at_the_desk(desk.act), "desk-act"),
     _page("rules", rules.listing, "variants"),
     _page(f"rules/{NAME}", rules.page, "rules"),
     _page("sign-up", signing_in.sign_up, "sign-up"),

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.api import signed_in
-from tournaments.admin.desk import DESK_ACTIONS
+from tournaments.desk.views import DESK_ACTIONS
 from tournaments.models import Entrant, Tournament
 
 LIST = "/admin/tournaments/tournament/"

@@ -9,6 +9,7 @@ from django.urls import reverse
 from dominoes_service.web import kit_wheel
 from dominoes_service.web.urls import urlpatterns
 from tests.support.api import make_bot, make_person
+from tests.support.classroom import make_group
 from tests.tournaments.events import Event, make_director
 from tests.web.visiting import seat
 
@@ -24,6 +25,10 @@ WHO_MAY = [
     (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
     (SIGNED_IN, "analyse"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),
+    # Bob organises the group. The ladder and the tournament are of no group.
+    ({"bob", "admin"}, "new-ladder new-tournament"),
+    ({"admin"}, "edit-ladder close-ladder next-season"),
+    ({"director", "admin"}, "edit-tournament delete-tournament desk desk-preview desk-export desk-act"),
 ]
 TABLE = {name: allowed for allowed, names in WHO_MAY for name in names.split()}
 
@@ -53,12 +58,13 @@ def admitted(people, method, path):
 def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(people, ada, bob, ladders):
     make_bot("robo", ada.person)
     Event(make_director("dan"), slug="draw")
+    make_group(bob.person, slug="draw")
     game_id = seat("draw", ada, bob)
 
     def who_may(pattern):
         is_variant = pattern.name in ("exhibition", "new-game", "rules")
         values = {"name": "draw" if is_variant else "robo", "slug": "draw", "game_id": game_id}
-        values["file_name"] = kit_wheel.file_name()
+        values |= {"file_name": kit_wheel.file_name(), "table": "standings.csv"}
         values["action"] = "join" if pattern.name == "game-act" else "enter"
         parts = {part: values[part] for part in pattern.pattern.regex.groupindex}
         path = reverse(f"web:{pattern.name}", kwargs=parts)

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django import forms
@@ -20,6 +20,16 @@ class ActionForm(forms.Form):
             if refusal.code == "rate_limited":
                 self.status = refusal.status
             for path, messages in refusal.errors.items() or [("", [refusal.detail])]:
-                name = path.rpartition(".")[2]
+                name = next((part for part in reversed(path.split(".")) if part in self.fields), None)
                 for message in messages:
-                    self.add_error(name if name in self.fields else None, message)
+                    self.add_error(name, message)
+
+
+def in_sections(
+    form: forms.BaseForm, layout: Mapping[str, Sequence[str]]
+) -> dict[str, list[forms.BoundField]]:
+    """The fields that the form has, under their headings."""
+    sections = {
+        title: [form[name] for name in names if name in form.fields] for title, names in layout.items()
+    }
+    return {title: fields for title, fields in sections.items() if fields}

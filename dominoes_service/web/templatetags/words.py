@@ -6,11 +6,17 @@ from django.utils.timesince import timesince
 
 from dominoes_service.web import wording
 from games.models import Game
+from ladders.models import Ladder
 
 register = template.Library()
 register.filter(wording.variant_title)
 register.filter(wording.describe_ending)
 register.filter(wording.duration)
+
+
+@register.filter
+def ladder_title(ladder: Ladder) -> str:
+    return ladder.name or wording.variant_title(ladder.slug)
 
 
 @register.filter

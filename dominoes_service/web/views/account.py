@@ -46,7 +46,7 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
         "player": player,
         "keys": player.keys.order_by("pk"),
         "entries": entries,
-        "ladders": list_ladders().filter(status="open").exclude(pk__in=[each.ladder_id for each in entries]),
+        "ladders": list_ladders("open", player.owner_id).exclude(pk__in=[each.ladder_id for each in entries]),
     }
     if player.kind != Player.Kind.BOT:
         return render(request, "web/account/player.html", context)

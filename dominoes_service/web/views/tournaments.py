@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from accounts.groups.events import why_outside
 from accounts.models import User
 from accounts.queries import bots_of
 from dominoes_base.refusals import Refusal
@@ -30,7 +31,7 @@ MOST_IN_A_BRACKETS_COLUMN = 32
 
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    pages = Paginator(queries.list_tournaments(), PAGE_SIZE).get_page(request.GET.get("page"))
+    pages = Paginator(queries.list_tournaments(request.user.pk), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "web/tournaments/list.html", {"pages": pages})
 
 
@@ -40,6 +41,8 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     report = queries.tournament_report(tournament)
     context: dict[str, Any] = {
         "event": report,
+        "group": tournament.group,
+        "takes_entries": tournament.status == Tournament.Status.OPEN and not tournament.entries_are_closed,
         "person_clock": tournament.person_clock,
         "log": queries.log_page(tournament, request.GET),
         "site_address": site_address(request),
@@ -103,6 +106,8 @@ def _own_part(request: HttpRequest, tournament: Tournament) -> dict[str, Any]:
     user = account_of(request)
     entrants = queries.entrants_of(tournament).filter(Q(player__owner=user) | Q(partner__owner=user))
     return {
+        "may_direct": queries.may_direct(user, tournament.group_id),
+        "is_outsider": tournament.group_id and why_outside(tournament.group_id, [user.person]),
         "own_players": [user.username, *(bot.name for bot in bots_of(user))],
         "own_games": [game for game in own_games(request) if game.organiser == tournament.organiser],
         "own_entrants": list(entrants),

@@ -1,5 +1,6 @@
 // What any page can ask for with a data attribute.
 import { html, persist, sleep } from "./api.js";
+import { chooseLocalZone, showLocalTimes } from "./times.js";
 
 const REFRESH_SECONDS = 3;
 const LONGEST_PRESS_SECONDS = 1;
@@ -65,6 +66,7 @@ async function refreshLiveParts() {
     await sleep(REFRESH_SECONDS);
     if (document.hidden) continue;
     const page = await persist(() => html(location.href));
+    showLocalTimes(page);
     await handsOff();
     for (const part of liveParts()) {
       const fresh = page.getElementById(part.id);
@@ -73,4 +75,6 @@ async function refreshLiveParts() {
   }
 }
 
+showLocalTimes(document);
+chooseLocalZone();
 refreshLiveParts();

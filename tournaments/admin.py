@@ -1,19 +1,21 @@
 """The settings are an ordinary admin form. Everything else is done from the director's desk."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from accounts.models import User
+from accounts.models import Player, User
 from dominoes_base.refusals import Refusal
 from tournaments import actions, queries
-from tournaments.admin import desk
-from tournaments.admin.settings_form import SettingsForm, shows_every_setting
+from tournaments.desk import views
+from tournaments.desk.settings_form import SettingsForm, shows_every_setting
 from tournaments.models import Tournament
 
 
@@ -35,7 +37,7 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
 
     @admin.display(ordering="name", description="name")
     def title(self, tournament: Tournament) -> str:
-        return format_html('<a href="{}">{}</a>', desk.desk_url(tournament), tournament.name)
+        return format_html('<a href="{}">{}</a>', _desk_url(tournament), tournament.name)
 
     @admin.display(description="entrants")
     def entrant_count(self, tournament: Any) -> int:
@@ -79,25 +81,51 @@ class TournamentAdmin(admin.ModelAdmin[Tournament]):
 
     def save_model(self, request: HttpRequest, obj: Tournament, form: SettingsForm, change: bool) -> None:
         if change:
-            actions.edit_tournament(desk.director(request), obj.slug, **form.settings)
+            actions.edit_tournament(_director(request), obj.slug, **form.settings)
         else:
-            obj.pk = actions.create_tournament(desk.director(request), obj.slug, **form.settings).pk
+            obj.pk = actions.create_tournament(_director(request), obj.slug, **form.settings).pk
 
     def delete_model(self, request: HttpRequest, obj: Tournament) -> None:
-        actions.delete_tournament(desk.director(request), obj.slug)
+        actions.delete_tournament(_director(request), obj.slug)
 
     def response_post_save_add(self, request: HttpRequest, obj: Tournament) -> Any:
-        return redirect(desk.desk_url(obj))
+        return redirect(_desk_url(obj))
 
     def response_post_save_change(self, request: HttpRequest, obj: Tournament) -> Any:
-        return redirect(desk.desk_url(obj))
+        return redirect(_desk_url(obj))
 
     def get_urls(self) -> list[URLPattern]:
-        guard = self.admin_site.admin_view
+        guard = self._at_the_desk
         return [
-            path("<int:pk>/desk/", guard(desk.overview), name="tournament-desk"),
-            path("<int:pk>/desk/preview/", guard(desk.preview), name="tournament-preview"),
-            path("<int:pk>/desk/export/<str:name>", guard(desk.export), name="tournament-export"),
-            path("<int:pk>/desk/<slug:name>/", guard(desk.act), name="tournament-act"),
+            path("<int:pk>/desk/", guard(views.overview), name="tournament-desk"),
+            path("<int:pk>/desk/preview/", guard(views.preview), name="tournament-preview"),
+            path("<int:pk>/desk/export/<str:table>", guard(views.export), name="tournament-export"),
+            path("<int:pk>/desk/<slug:action>/", guard(views.act), name="tournament-act"),
             *super().get_urls(),
         ]
+
+    def _at_the_desk(self, view: Callable[..., Any]) -> Callable[..., Any]:
+        def framed(request: HttpRequest, pk: int, **parts: str) -> Any:
+            by = _director(request)
+            tournament = get_object_or_404(self.get_queryset(request), pk=pk)
+            desk = views.Desk(
+                tournament,
+                by,
+                url=_desk_url(tournament),
+                settings_url=reverse("admin:tournaments_tournament_change", args=[pk]),
+                base_template="admin/tournaments/tournament/desk_base.html",
+                context=self.admin_site.each_context(request),
+            )
+            return view(request, desk, **parts)
+
+        return self.admin_site.admin_view(framed)
+
+
+def _director(request: HttpRequest) -> Player:
+    if not (isinstance(request.user, User) and queries.may_direct(request.user)):
+        raise PermissionDenied
+    return request.user.person
+
+
+def _desk_url(tournament: Tournament) -> str:
+    return reverse("admin:tournament-desk", args=[tournament.pk])

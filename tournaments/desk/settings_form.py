@@ -8,7 +8,7 @@ from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
 from games.clocks import BANK_RANGE, BOT_CLOCK, PERSON_CLOCK, STRIKES_RANGE, TURN_RANGE
 from tournaments import actions
-from tournaments.admin.forms import show_refusal
+from tournaments.desk.forms import show_refusal
 from tournaments.models import Tournament
 
 CLOCK_PARTS = tuple(asdict(BOT_CLOCK))

@@ -20,12 +20,10 @@ def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
         return f"“{form[found[0]].label}”" if found[0] in form.fields else found[0]
 
     for key, messages in (refusal.errors or {"": [refusal.detail]}).items():
-        field = key.partition(".")[0]
+        field = next((part for part in key.split(".") if part in form.fields), None)
         for message in messages:
             place = f"{key.capitalize()}: " if key.startswith("row ") else ""
-            form.add_error(
-                field if field in form.fields else None, place + re.sub(r"\w+_\w+", labelled, message)
-            )
+            form.add_error(field, place + re.sub(r"\w+_\w+", labelled, message))
 
 
 class Names(forms.CharField):

@@ -1,22 +1,32 @@
 """The director's desk: one page that shows a tournament, and a form for each thing that can be done to it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 
-from accounts.models import Player, User
+from accounts.models import Player
 from dominoes_base.refusals import Refusal
 from tournaments import actions, queries, wording
-from tournaments.admin import forms as desk_forms
+from tournaments.desk import forms as desk_forms
 from tournaments.downloads import download
 from tournaments.models import LEFT, Entrant, Tournament
+
+
+@dataclass(frozen=True)
+class Desk:
+    """A tournament, somebody who may direct it, and the frame that shows it. `url` ends with a slash."""
+
+    tournament: Tournament
+    director: Player
+    url: str
+    settings_url: str
+    base_template: str
+    context: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -87,18 +97,8 @@ BUTTONS_BY_STATUS: dict[str, tuple[str, ...]] = {
 }
 
 
-def director(request: HttpRequest) -> Player:
-    if not (isinstance(request.user, User) and queries.may_direct(request.user)):
-        raise PermissionDenied
-    return request.user.person
-
-
-def desk_url(tournament: Tournament) -> str:
-    return reverse("admin:tournament-desk", args=[tournament.pk])
-
-
-def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    tournament = _directed(request, pk)
+def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
+    tournament = desk.tournament
     report = queries.tournament_report(tournament)
     if tournament.started_at:
         entrants = queries.standings_page(tournament, request.GET)
@@ -110,8 +110,8 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         row |= {"id": ids.get(row["name"]), "acts": _acts_on_entrant(tournament, row["status"])}
     return _page(
         request,
-        "desk",
-        tournament,
+        desk,
+        "overview",
         title=tournament.name,
         report=report,
         progress=tournament.is_under_way and queries.progress_of(tournament),
@@ -123,48 +123,47 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def preview(request: HttpRequest, pk: int) -> HttpResponse:
-    tournament = _directed(request, pk)
+def preview(request: HttpRequest, desk: Desk) -> HttpResponse:
+    tournament = desk.tournament
     try:
         pairings = queries.preview_report(tournament)
     except Refusal as refusal:
         messages.error(request, refusal.detail)
-        return redirect(desk_url(tournament))
-    return _page(request, "preview", tournament, title="Preview the pairings", preview=pairings)
+        return redirect(desk.url)
+    return _page(request, desk, "preview", title="Preview the pairings", preview=pairings)
 
 
-def export(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
-    tournament = _directed(request, pk)
-    if name not in queries.EXPORTS:
+def export(request: HttpRequest, desk: Desk, table: str) -> HttpResponseBase:
+    if table not in queries.EXPORTS:
         raise Http404
-    return download(tournament, name)
+    return download(desk.tournament, table)
 
 
-def act(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    tournament = _directed(request, pk)
-    if name not in DESK_ACTIONS:
+def act(request: HttpRequest, desk: Desk, action: str) -> HttpResponse:
+    tournament = desk.tournament
+    if action not in DESK_ACTIONS:
         raise Http404
-    chosen = DESK_ACTIONS[name]
+    chosen = DESK_ACTIONS[action]
     try:
         subject = _subject(request, tournament, chosen.subject)
     except Refusal as refusal:  # The desk was out of date.
         messages.error(request, refusal.detail)
-        return redirect(desk_url(tournament))
+        return redirect(desk.url)
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = _form(tournament, name, subject, sent)
+    form = _form(tournament, action, subject, sent)
     if form.is_valid():
         try:
-            chosen.action(director(request), tournament.slug, *subject.arguments, **form.cleaned_data)
+            chosen.action(desk.director, tournament.slug, *subject.arguments, **form.cleaned_data)
         except Refusal as refusal:
             desk_forms.show_refusal(form, refusal)
         else:
             messages.success(request, f"{chosen.label}: done.")
-            return redirect(desk_url(tournament))
-    notes = [*subject.notes, *(_lapsing(tournament) if name == "start" else ())]
+            return redirect(desk.url)
+    notes = [*subject.notes, *(_lapsing(tournament) if action == "start" else ())]
     return _page(
         request,
+        desk,
         "act",
-        tournament,
         title=chosen.label,
         subtitle=subject.title,
         act=chosen,
@@ -227,13 +226,6 @@ def _acts_on_entrant(tournament: Tournament, status: str) -> list[str]:
     return [name for name in allowed if allowed[name] and tournament.status != Tournament.Status.CANCELLED]
 
 
-def _directed(request: HttpRequest, pk: int) -> Tournament:
-    by, tournament = director(request), get_object_or_404(Tournament, pk=pk)
-    if not queries.is_director(by, tournament.group_id):
-        raise PermissionDenied
-    return tournament
-
-
-def _page(request: HttpRequest, template: str, tournament: Tournament, **context: Any) -> HttpResponse:
-    context |= admin.site.each_context(request) | {"tournament": tournament, "desk_url": desk_url(tournament)}
-    return render(request, f"admin/tournaments/tournament/{template}.html", context)
+def _page(request: HttpRequest, desk: Desk, template: str, **context: Any) -> HttpResponse:
+    context |= {**desk.context, "desk": desk, "tournament": desk.tournament}
+    return render(request, f"tournaments/desk/{template}.html", context)

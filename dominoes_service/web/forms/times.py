@@ -1,0 +1,75 @@
+"""Times that are typed in a time zone, which the same form names."""
+
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django import forms
+from django.utils import timezone
+
+_TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
+
+
+class MomentField(forms.DateTimeField):
+    """It is shown in UTC until times.js has chosen a zone. `add_time_zone` sets `zone` and `stored`."""
+
+    # A browser that put back an earlier value would pair it with the wrong zone.
+    widget = forms.DateTimeInput({"type": "datetime-local", "autocomplete": "off"}, _TO_THE_MINUTE)
+    hidden_widget = forms.HiddenInput
+    default_error_messages = {
+        "ambiguous_timezone": "The clocks change then in %(current_timezone)s, so that time comes twice or "
+        "not at all. Choose another, or give it in UTC."
+    }
+    zone: tzinfo = UTC
+    stored: datetime | None = None
+
+    def prepare_value(self, value: Any) -> Any:
+        """With its offset, which the copy that says what the page first showed must have."""
+        return value.astimezone(UTC) if isinstance(value, datetime) else value
+
+    def to_python(self, value: Any) -> datetime | None:
+        try:
+            # Left as it was, it keeps its seconds, and its side of a change of the clocks.
+            if self.stored and value == self.stored.astimezone(self.zone).strftime(_TO_THE_MINUTE):
+                return self.stored
+            with timezone.override(self.zone):
+                moment = super().to_python(value)
+            return moment and moment.astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError(self.error_messages["invalid"], code="invalid") from None
+
+    def has_changed(self, initial: datetime | None, data: Any) -> bool:
+        try:
+            sent = self.to_python(data)
+        except forms.ValidationError:
+            return True
+        return (sent and sent.replace(microsecond=0)) != (initial and initial.replace(microsecond=0))
+
+
+class _ZoneField(forms.ChoiceField):
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return False  # It is no setting: it says how to read the others.
+
+
+def add_time_zone(form: forms.BaseForm) -> None:
+    """Give a form that has any `MomentField` the field `time_zone`, in which they are read."""
+    moments = {name: field for name, field in form.fields.items() if isinstance(field, MomentField)}
+    if not moments:
+        return
+    form.fields["time_zone"] = _ZoneField(
+        choices=[(name, name.replace("_", " ")) for name in _zone_names()],
+        initial="UTC",
+        required=False,
+        widget=forms.Select({"data-unchosen-zone": not form.is_bound, "autocomplete": "off"}),
+        help_text="Everyone is shown the time in their own.",
+    )
+    chosen = form.data.get("time_zone")
+    for name, field in moments.items():
+        field.zone = ZoneInfo(chosen) if chosen in _zone_names() else UTC
+        field.stored = form.initial.get(name)
+
+
+@cache
+def _zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})

@@ -1,0 +1,157 @@
+"""A group's ladders: who makes them, who gets in, and how its members stand."""
+
+from collections import Counter
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.utils import timezone
+
+from accounts.actions import retire_bot
+from dominoes_base.refusals import Refusal
+from ladders import actions, tasks
+from ladders.models import Rating
+from ladders.queries import Record, get_ladder, placings
+from tests.ladders.climbing import beat, enter, match, match_with_house, names, rate, standings
+from tests.support.api import Api
+from tests.support.classroom import expel, in_days, make_group
+from tests.support.playing import race
+
+WEEK = {"slug": "week", "variant": "draw", "group": "class"}
+
+
+@pytest.fixture
+def teacher(new_person, ada, bob):
+    """Neither staff nor a director."""
+    teacher = new_person("teacher")
+    make_group(teacher.player, ada.player, bob.player)
+    teacher.call("POST", "/ladders", WEEK)
+    return teacher
+
+
+def listed(caller, **query):
+    return "week" in [row["slug"] for row in caller.call("GET", "/ladders", **query)["results"]]
+
+
+@pytest.mark.any_database
+def test_only_members_and_their_bots_enter_or_have_it_listed(teacher, ada, new_bot, anyone):
+    stranger, invited = new_bot("stranger"), new_bot("invited")
+    get_ladder("week").group.memberships.create(user=invited.player.owner)
+    enter("week", ada, Api(ada.player.owner.person), teacher)
+    for outsider in (stranger, invited, Api(stranger.player.owner.person)):
+        assert outsider.refused("POST", "/ladders/week/entry")["code"] == "forbidden"
+    assert (listed(ada), listed(stranger), listed(anyone)) == (True, False, False)
+    assert listed(anyone, group="class")
+    assert anyone.call("GET", "/ladders/week")["group"] == "class"
+
+
+@pytest.mark.any_database
+def test_an_organiser_has_power_in_the_group_and_none_outside(teacher, ada, new_person, new_bot):
+    other = new_person("other")
+    make_group(other.player, slug="other")
+    assert teacher.call("PATCH", "/ladders/week", {"status": "paused"})["status"] == "paused"
+    attempts = [
+        (teacher, "POST", "/ladders", {"slug": "x", "variant": "draw"}),
+        (teacher, "POST", "/ladders", WEEK | {"slug": "x", "group": "other"}),
+        (teacher, "PATCH", "/ladders/draw", {}),
+        (teacher, "POST", "/ladders/draw/next-season", {}),
+        *(
+            (caller, *call)
+            for caller in (other, Api(ada.player.owner.person), new_bot("aide", teacher))
+            for call in (("PATCH", "/ladders/week", {}), ("POST", "/ladders/week/next-season", {}))
+        ),
+    ]
+    assert {caller.refused(*call)["code"] for caller, *call in attempts} == {"forbidden"}
+    # It would take the address from the variant's own ladder.
+    assert list(teacher.refused("POST", "/ladders", WEEK | {"slug": "all-fives"})["errors"]) == ["slug"]
+
+
+@pytest.mark.any_database
+def test_a_group_has_a_few_ladders_at_once_and_no_slow_clock(teacher, limits_on):
+    slow = teacher.refused("PATCH", "/ladders/week", {"clock": {"turn": 3600}})
+    assert list(slow["errors"]) == ["clock.turn"]
+    for number in range(9):
+        teacher.call("POST", "/ladders", WEEK | {"slug": f"w{number}"})
+    teacher.call("PATCH", "/ladders/w0", {"status": "retired"})
+    assert teacher.refused("POST", "/ladders", WEEK | {"slug": "more"})["limit"] == "group_ladders"
+    teacher.call("PATCH", "/ladders/week", {"closes_at": in_days(0)})
+    assert teacher.call("POST", "/ladders/week/next-season")["group"] == "class"
+
+
+def test_whoever_leaves_the_group_gets_no_game_and_leaves_the_standings(teacher, ada, bob):
+    enter("week", ada, bob)
+    beat("ada", "bob", slug="week")
+    expel(bob.player)
+    assert match(ada, bob) == []
+    assert list(standings(ada, "week")) == ["ada"]
+    tasks.follow_bans()
+    assert [entry.player for entry in get_ladder("week").entries.all()] == [ada.player]
+
+
+@pytest.mark.any_database
+def test_an_owner_has_so_many_bots_on_it_at_a_time(teacher, ada, bob, new_bot):
+    teacher.call("PATCH", "/ladders/week", {"max_per_owner": 1})
+    owner = Api(ada.player.owner.person)
+    second = new_bot("second", owner)
+    enter("week", owner, ada, ada, bob)
+    refusal = second.refused("POST", "/ladders/week/entry")
+    assert (refusal["code"], "Take ada off" in refusal["detail"]) == ("at_capacity", True)
+    retire_bot(ada.player)
+    enter("week", second)
+
+
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+def test_the_limits_and_the_next_season_hold_under_a_race(teacher, new_bot, limits_on):
+    week = actions.update_ladder(get_ladder("week"), max_per_owner=2)
+
+    def successes(*calls):
+        def attempt(call):
+            try:
+                return bool(call())
+            except Refusal:
+                return False
+
+        return sum(race(*(partial(attempt, call) for call in calls)))
+
+    bots = [new_bot(f"bot{number}", teacher).player for number in range(8)]
+    assert successes(*(partial(actions.enter, week, bot) for bot in bots)) == 2
+    actions.update_ladder(week, closes_at=timezone.now())
+    assert successes(*(partial(actions.start_next_season, week, slug=f"s{n}") for n in range(4))) == 1
+    assert (
+        successes(*(partial(actions.create_ladder, f"w{n}", "draw", group=week.group) for n in range(12)))
+        == 9
+    )
+
+
+@pytest.mark.any_database
+def test_an_entrant_meets_the_baselines_and_the_anchor_and_no_other_house_bot(teacher, ada):
+    teacher.call("PATCH", "/ladders/week", {"baselines": ["House-Random"]})
+    ada.call("PATCH", "/bots/ada", {"capacity": 12})
+    enter("week", ada)
+    met = Counter(names(game)[1] for game in match_with_house(ada))
+    assert met.keys() == {"house-random", "house-greedy"}
+    assert min(met.values()) >= 4
+
+
+def test_each_account_is_placed_by_its_best_bot_however_long_ago_it_played(
+    teacher, ada, bob, new_bot, django_assert_max_num_queries
+):
+    teacher.call("PATCH", "/ladders/week", {"baselines": ["house-random", "house-greedy"]})
+    new_bot("worse", Api(ada.player.owner.person))
+    beat("ada", "house-random", times=2, slug="week")
+    beat("house-greedy", "ada", slug="week")
+    beat("house-random", "worse", times=2, slug="week")
+    enter("week", bob, Api(bob.player.owner.person), teacher)
+    rate()
+    Rating.objects.update(last_played_at=timezone.now() - timedelta(days=60))
+    row, week = standings(ada, "week")["ada"], get_ladder("week")
+
+    with django_assert_max_num_queries(6):
+        placed = placings(week)
+
+    records = {"house-random": Record(wins=2), "house-greedy": Record(losses=1)}
+    assert placed[ada.player.owner_id] == ("ada", "", row["rank"], row["rating"], 3, records)
+    assert [record.beats for record in records.values()] == [True, False]
+    assert placed[bob.player.owner_id][:3] == ("bob", "", None)
+    assert placed[teacher.player.owner_id].bot == "teacher"

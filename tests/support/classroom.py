@@ -1,0 +1,24 @@
+"""A group that is made straight in the database, for the tests of its ladders and tournaments."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts.models import Group
+
+
+def make_group(organiser, *members, slug="class"):
+    """Each is a player, and stands for its account."""
+    group = Group.objects.create(slug=slug, name=slug.title())
+    group.organisers.add(organiser.owner)
+    for member in members:
+        group.memberships.create(user=member.owner, joined_at=timezone.now())
+    return group
+
+
+def expel(player):
+    player.owner.memberships.all().delete()
+
+
+def in_days(days):
+    return (timezone.now() + timedelta(days=days)).isoformat().replace("+00:00", "Z")
