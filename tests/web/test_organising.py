@@ -11,7 +11,7 @@ from ladders.queries import get_ladder
 from tests.support.api import make_bot
 from tests.support.classroom import make_group
 from tests.web.test_every_page import MARKUP, check_policy, check_structure
-from tests.web.visiting import Visitor
+from tests.web.visiting import Page, Visitor
 from tournaments.models import Tournament
 from tournaments.queries import get_tournament
 
@@ -46,7 +46,8 @@ def shown(page):
 
 
 def send(visitor, page, **typed):
-    answer = visitor.post(page.path, **shown(page) | typed)
+    answer = Page(visitor.client.post(page.path, shown(page) | typed, follow=True))
+    assert answer.status == 200
     check_policy(answer)
     check_structure(answer)
     assert "<x-evil" not in answer.source
@@ -103,7 +104,7 @@ def test_a_refused_form_names_the_cause_and_keeps_its_values(group, ada, limits_
     assert cause in page.text.partition("Nothing was saved.")[2]
     assert typed.items() <= shown(page).items()
     assert "data-unchosen-zone" not in page.source
-    assert not (group.ladders.exists() or group.tournaments.exists())
+    assert (group.ladders.count(), group.tournaments.count()) == (0, 0)
 
 
 def test_a_time_that_is_left_alone_is_kept_even_in_the_hour_that_comes_twice(group, ada):

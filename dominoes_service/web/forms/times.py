@@ -17,10 +17,6 @@ class MomentField(forms.DateTimeField):
     # A browser that put back an earlier value would pair it with the wrong zone.
     widget = forms.DateTimeInput({"type": "datetime-local", "autocomplete": "off"}, _TO_THE_MINUTE)
     hidden_widget = forms.HiddenInput
-    default_error_messages = {
-        "ambiguous_timezone": "The clocks change then in %(current_timezone)s, so that time comes twice or "
-        "not at all. Choose another, or give it in UTC."
-    }
     zone: tzinfo = UTC
     stored: datetime | None = None
 
@@ -36,6 +32,13 @@ class MomentField(forms.DateTimeField):
             with timezone.override(self.zone):
                 moment = super().to_python(value)
             return moment and moment.astimezone(UTC)
+        except forms.ValidationError as error:
+            if error.code != "ambiguous_timezone":
+                raise
+            raise forms.ValidationError(
+                f"The clocks change then in {self.zone}, so that time comes twice or not at all. "
+                "Choose another, or give it in UTC."
+            ) from None
         except OverflowError:
             raise forms.ValidationError(self.error_messages["invalid"], code="invalid") from None
 
