@@ -36,8 +36,9 @@ OF_A_GAME = [
     "/games/{id}/frame?hand=2&move=3",
     "/admin/games/game/{pk}/change/",
 ]
-# These say how many rows there are, so they count them, but read only a page.
+# These have every row, or count them all and read a page.
 COUNTED = [
+    "/api/v1/ladders/draw/standings.csv",
     "/ladders/draw",
     "/admin/games/game/",
     "/admin/ladders/laddergame/",
@@ -81,6 +82,7 @@ LISTS = [
     "/games",
     "/games?player=ada",
     "/ladders",
+    "/ladders?past",
     "/players/ada",
     "/players/house-greedy",
     "/account",

@@ -27,9 +27,9 @@ def errors():
 
 @pytest.fixture
 def new_page(browser, service, errors):
-    def opened(viewport=DESKTOP):
+    def opened(viewport=DESKTOP, **settings):
         """In a browser of its own. `page.context.new_page()` is another tab of it."""
-        context = browser.new_context(base_url=service.url, viewport=viewport)
+        context = browser.new_context(base_url=service.url, viewport=viewport, **settings)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", lambda message: message.type == "error" and errors.append(message.text))
         context.on("weberror", lambda failure: errors.append(str(failure.error)))
