@@ -2,13 +2,14 @@
 
 import gc
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import pytest
 from django.conf import settings
 
 from accounts.actions import create_house_bots
+from dominoes_kit._sandbox import SandboxError, build_runtime, runtime_is_built
 from tests.support import migrated
 from tests.support.api import Api, make_bot, make_person
 from tests.support.luck import fixed_luck
@@ -41,7 +42,11 @@ def pytest_collection_modifyitems(config, items):
         items.sort(key=lambda item: not _starts_processes(item))
 
 
-def pytest_collection_finish():
+def pytest_collection_finish(session):
+    if any("sandbox_runtime" in item.fixturenames for item in session.items):
+        # Here no test's timeout is running, and the other test processes leave the cores to the builder.
+        with suppress(SandboxError):
+            build_runtime()
     gc.freeze()  # What is loaded by now stays, so collections need not walk it.
 
 
@@ -110,6 +115,13 @@ def pg_service():
     need_postgres_and_redis()
     with full_service("--processes", "2", **SHARED) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def sandbox_runtime():
+    """For a test that runs Python in the sandbox. The runtime is kept from run to run, in the usual cache."""
+    if not runtime_is_built():
+        build_runtime()
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ API_PATH = "/api/v1"
 REPLY_SECONDS = 15.0
 CONNECT_SECONDS = 5.0
 
+_UPLOAD_SECONDS = 120.0
 # What people paste: the reference, or one of the routes in it.
 _PAST_THE_SERVER = re.compile(rf"({API_PATH}(/.*)?|/docs)?/*$")
 
@@ -101,9 +102,15 @@ class Client:
 
     def request(self, method: str, path: str, body: Json | None = None, *, wait: float = 0) -> Json:
         """Call any route below /api/v1. `wait` is how long the server may hold the request."""
+        return self._call(method, path, wait, json=body)
+
+    def _put_file(self, path: str, content: bytes, media_type: str) -> Json:
+        return self._call("PUT", path, _UPLOAD_SECONDS, content=content, headers={"Content-Type": media_type})
+
+    def _call(self, method: str, path: str, wait: float, **payload: Any) -> Json:
         timeout = httpx.Timeout(REPLY_SECONDS + wait, connect=CONNECT_SECONDS)
         try:
-            response = self._http.request(method, path, json=body, timeout=timeout)
+            response = self._http.request(method, path, timeout=timeout, **payload)
         except httpx.RequestError as error:
             cause = str(error) or "no answer in time"
             raise Unavailable(f"cannot reach {self.server}{self._through}: {cause}") from error

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
+from dominoes_kit._sandbox import Sandbox, limits
 from dominoes_kit.cli import main
 
 
@@ -26,6 +27,18 @@ def nowhere():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox() as shared:
+        yield shared
+
+
+@pytest.fixture
+def little_fuel(monkeypatch):
+    """So that an endless loop costs the tests little."""
+    monkeypatch.setattr(limits, "SECONDS_TO_THINK", 0.05)
 
 
 @pytest.fixture

@@ -21,7 +21,8 @@ def outside_environment():
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("DOMINOES_", "DJANGO_", "CELERY_", "DATABASE_URL", "REDIS_URL"))
+        if name == "DOMINOES_SANDBOX_CACHE"
+        or not name.startswith(("DOMINOES_", "DJANGO_", "CELERY_", "DATABASE_URL", "REDIS_URL"))
     }
 
 

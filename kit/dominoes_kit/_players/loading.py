@@ -13,30 +13,28 @@ from dominoes_kit._players.choosing import Chooser, check_parameters
 from dominoes_kit.errors import KitError
 
 
-def _compile(file: str) -> CodeType:
-    return compile(Path(file).read_bytes(), file, "exec")
-
-
-def load(
-    path: Path,
-    parameters: Mapping[str, object],
-    at_startup: Set[str],
-    read_code: Callable[[str], CodeType] = _compile,
-) -> tuple[Chooser, bool]:
+def load(path: Path, parameters: Mapping[str, object], at_startup: Set[str]) -> tuple[Chooser, bool]:
     """The file's `choose`, and whether it takes `rng`. `at_startup` has the modules of a bare interpreter."""
-    choose = getattr(_run(path, _become_script(path, at_startup), read_code), "choose", None)
+    file = path.resolve()
+    beside = {found.name for found in pkgutil.iter_modules([str(file.parent)])} - at_startup
+    return load_code(path, file, beside, lambda: compile(path.read_bytes(), str(file), "exec"), parameters)
+
+
+def load_code(
+    path: Path, file: Path, beside: Set[str], code: Callable[[], CodeType], parameters: Mapping[str, object]
+) -> tuple[Chooser, bool]:
+    """The same, without a look at the disk. `file` is the whole path, and `beside` the modules there."""
+    choose = getattr(_run(path, _become_script(path, file, beside), code), "choose", None)
     if not callable(choose):
         raise KitError(f"{path} has no function named choose; define choose(view) at its top level")
     return _as_chooser(choose, path, parameters)
 
 
-def _become_script(path: Path, at_startup: Set[str]) -> ModuleType:
-    file = path.resolve()
+def _become_script(path: Path, file: Path, beside: Set[str]) -> ModuleType:
     sys.argv[:] = [str(path)]
     sys.path.insert(0, str(file.parent))
     # A module beside the file comes before the standard library's, though the kit has imported that.
-    beside = {found.name for found in pkgutil.iter_modules([str(file.parent)])}
-    if shadowed := (beside - at_startup - {file.stem, "dominoes_kit"}) & sys.modules.keys():
+    if shadowed := {name for name in beside if name in sys.modules} - {file.stem, "dominoes_kit"}:
         for loaded in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[loaded]
 
@@ -50,9 +48,9 @@ def _become_script(path: Path, at_startup: Set[str]) -> ModuleType:
     return module
 
 
-def _run(path: Path, module: ModuleType, read_code: Callable[[str], CodeType]) -> ModuleType:
+def _run(path: Path, module: ModuleType, code: Callable[[], CodeType]) -> ModuleType:
     try:
-        exec(read_code(str(module.__file__)), module.__dict__)
+        exec(code(), module.__dict__)
     except SyntaxError as error:
         where = path if error.filename in (None, module.__file__) else error.filename
         line = f", line {error.lineno}" if error.lineno else ""

@@ -7,12 +7,12 @@ import shlex
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from dominoes_kit._players.choosing import Chooser, check_parameters
-from dominoes_kit._wasm.code import kind_of
+from dominoes_kit._wasm.code import Kind, kind_of, read_program
 from dominoes_kit._wasm.process import require_sandbox
 from dominoes_kit.bots import BOTS
 from dominoes_kit.errors import KitError
@@ -48,6 +48,8 @@ class Command:
 class Sandboxed:
     name: str
     path: Path
+    kind: Kind
+    data: bytes = field(repr=False)
     parameters: Mapping[str, object]
 
 
@@ -61,20 +63,20 @@ def read_bot(written: str | Chooser, sandbox: bool = False) -> BotSpec:
         return Function(getattr(written, "__name__", "bot"), written)
     if written.strip().lower().startswith(COMMAND_PREFIX):
         return Command(written, _read_command(written.strip()[len(COMMAND_PREFIX) :]))
-    name, *rest = [written] if _find_file(written) else _BEFORE_PARAMETERS.split(written, maxsplit=1)
+    name, *rest = [written] if find_file(written) else _BEFORE_PARAMETERS.split(written, maxsplit=1)
     parameters = _read_parameters("".join(rest))
     if built_in := BOTS.get(name.strip().lower().removeprefix("house-")):
         check_parameters(name, built_in, parameters)
         return Function(
             written, partial(built_in, **parameters) if parameters else built_in, is_built_in=True
         )
-    if path := _find_file(name):
-        if kind_of(path) == "python" and not sandbox:
+    if path := find_file(name):
+        if (kind := kind_of(path)) == "python" and not sandbox:
             return PythonFile(written, path, parameters)
         require_sandbox()
-        if parameters and kind_of(path) == "wasm":
+        if parameters and kind == "wasm":
             raise KitError(f"{name} takes no parameters, as it has no Python function")
-        return Sandboxed(written, path, parameters)
+        return Sandboxed(written, path, kind, read_program(path), parameters)
     raise KitError(
         f"there is no file {name}, and no built-in bot of that name ({', '.join(BOTS)}){_hint(name)}"
     )
@@ -87,13 +89,13 @@ def short_name(bot: BotSpec) -> str:
     return bot.path.stem if isinstance(bot, PythonFile | Sandboxed) else bot.name.partition(":")[0]
 
 
-def _find_file(name: str) -> Path | None:
+def find_file(name: str) -> Path | None:
     paths = (os.path.expanduser(path) for path in (name, f"{name}.py"))  # noqa: PTH111 (Path's raises)
     return next((Path(path) for path in paths if os.path.isfile(path)), None)  # noqa: PTH113
 
 
 def _hint(name: str) -> str:
-    if ":" in name and _find_file(file := name.rpartition(":")[0]):
+    if ":" in name and find_file(file := name.rpartition(":")[0]):
         return f"; parameters are written {file}:NAME=VALUE"
     if " " in name.strip() and shutil.which(name.split()[0]):
         return f'; a program is written "{COMMAND_PREFIX}{name}"'

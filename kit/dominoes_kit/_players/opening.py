@@ -10,21 +10,24 @@ from dominoes_kit._players.program import Program
 from dominoes_kit._players.python_file import FilePlayer
 from dominoes_kit._players.sandboxed import SandboxedPlayer
 from dominoes_kit._wasm.code import Code
+from dominoes_kit._wasm.process import Sandbox
 
 
-def player_for(bot: BotSpec, samples: int = 0, seed: bytes | None = None) -> Player:
+def player_for(
+    bot: BotSpec, samples: int = 0, seed: bytes | None = None, sandbox: Sandbox | None = None
+) -> Player:
     """Nothing is started yet.
 
     `samples` are for a program, as Python has `view.sample`. `seed` is for what a file draws as it loads.
+    Players that take turns can share a `sandbox`.
     """
     if isinstance(bot, Function):
         return InProcess(bot.choose)
     if isinstance(bot, PythonFile):
         return FilePlayer(bot, seed)
     if isinstance(bot, Sandboxed):
-        return SandboxedPlayer(
-            Code.from_file(bot.path), name=bot.name, parameters=bot.parameters, samples=samples
-        )
+        code = Code.of(bot.kind, bot.data)
+        return SandboxedPlayer(code, sandbox, name=bot.name, parameters=bot.parameters, samples=samples)
     return Program(bot.words, samples)
 
 

@@ -30,17 +30,20 @@ _INTERRUPTED_AT = 0.75
 _EXPLANATION = "The sandbox "
 _OWN_FRAME = re.compile(r'^  File "/0/guest\.py".*\n', re.MULTILINE)
 _FOLDER = re.compile(r'(?<=File ")/(bot|0|python)/|(?<=loaded: )/bot/')
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(.+?)'")
 
 
 def _to_stderr(text: str) -> None:
-    sys.stderr.write(text)
+    """The bot may be a stranger's, so it gets no control of the terminal."""
+    sys.stderr.write(_CONTROL_CODE.sub("\ufffd", text))
 
 
 class SandboxedPlayer(Player):
     """Its methods raise `SandboxError` for a failure that is not the bot's.
 
-    Without a `sandbox` it has one of its own. `on_print` gets what the bot printed in a decision.
+    Without a `sandbox` it has one of its own. `on_print` gets what the bot printed in a decision,
+    until it has printed too much in one.
     """
 
     def __init__(
@@ -61,6 +64,7 @@ class SandboxedPlayer(Player):
         self._parameters = parameters or {}
         self._samples = samples
         self._unloadable: Fault | None = None
+        self._is_muted = False
         self._seconds = 0.0
 
     def start(self) -> None:
@@ -137,13 +141,17 @@ class SandboxedPlayer(Player):
         if "unprepared" in reply:
             raise SandboxError("the sandbox failed: its cache did not keep the program")
         self._seconds = reply["seconds"]
-        if reply["printed"]:
+        if reply["printed"] and not self._is_muted:
             self._on_print(storable(reply["printed"]))
         if reply["fault"]:
-            raise Failed(Fault(*reply["fault"]))
+            fault = Fault(*reply["fault"])
+            self._is_muted |= fault.kind == "flood"
+            raise Failed(fault)
         return str(reply["answer"])
 
     def _prepare(self) -> None:
+        if self._code.kind != "wasm":
+            self._sandbox.build()
         request = self._message("prepare", limits.CPU_SECONDS_TO_PREPARE)
         request["data"] = base64.b64encode(self._code.read()).decode()
         try:

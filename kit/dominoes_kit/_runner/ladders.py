@@ -1,7 +1,7 @@
 """Rated games. A bot that is asking for them gets them on every ladder that it has entered."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from dominoes_kit._runner.sources import GameSource
 from dominoes_kit._runner.tracker import GameTracker
@@ -28,13 +28,7 @@ class Ladder(GameSource):
 
     def begin(self) -> None:
         self._was_entered = self._read_entry() is not None
-        try:
-            entry = self._client.request("POST", self._entry, {})
-        except Refused as refusal:
-            if refusal.code != "not_found":
-                raise
-            slugs = ", ".join(sorted(ladder["slug"] for ladder in self._client.rows("/ladders")))
-            raise KitError(f"there is no ladder {self._slug}; the server has {slugs}") from refusal
+        entry = enter_ladder(self._client, self._slug, self._say)
         self._say(f"On the {self._slug} ladder until Ctrl-C{_rating(entry)}.")
 
     def advance(self) -> None:
@@ -115,6 +109,26 @@ class EnteredLadders(GameSource):
             else:
                 self._say(f"On the {slug} ladder, as entered before{_rating(entry)}.")
         self._statuses = {slug: entry["status"] for slug, entry in entries.items()}
+
+
+def enter_ladder(client: Client, slug: str, say: Callable[[str], None]) -> Json:
+    with naming_the_ladders(client, slug):
+        entry = client.request("POST", route("ladders", slug, "entry"), {})
+    if notice := entry.get("notice"):
+        say(notice)
+    return entry
+
+
+@contextmanager
+def naming_the_ladders(client: Client, slug: str) -> Iterator[None]:
+    """If there is none with that slug."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.code != "not_found":
+            raise
+        slugs = ", ".join(sorted(ladder["slug"] for ladder in client.rows("/ladders")))
+        raise KitError(f"there is no ladder {slug}; the server has {slugs}") from refusal
 
 
 def _rating(entry: Json) -> str:

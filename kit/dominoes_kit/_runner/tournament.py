@@ -28,22 +28,16 @@ class Tournament(GameSource):
         self._stage = ""
 
     def begin(self) -> None:
-        event = self._event()
-        entrant = self._entrant(event)
-        if entrant is None or entrant["status"] != "active":
-            if event["pairs"] and not self._partner:
-                raise KitError(f"the tournament {self._slug} is for pairs; name yours with --partner")
-            body = {"players": [self._tracker.player, self._partner]} if self._partner else {}
-            entrant = self._client.request("POST", f"{self._path}/entrants", body)
+        entrant = enter_tournament(self._client, self._slug, self._tracker.player, self._partner, self._say)
         self._say(f"Entered as {entrant['name']}: {self._client.server}{self._path}")
 
     def advance(self) -> None:
         if self._tracker.playing:
             # An event's report is costly, and can wait until the bot is idle.
             return
-        event = self._event()
+        event = read_event(self._client, self._slug)
         self._rest(CHECK_SECONDS)
-        entrant = self._entrant(event)
+        entrant = _entrant(event, self._tracker.player)
         if event["status"] == "cancelled":
             raise KitError(f"the tournament {self._slug} was cancelled")
         if entrant is None or entrant["status"] in ("withdrawn", "disqualified"):
@@ -62,13 +56,31 @@ class Tournament(GameSource):
         if not self.exhausted:
             self._say(f"Still entered in {self._slug}: run again soon, or its games are lost on the clock.")
 
-    def _event(self) -> Json:
-        return self._client.request("GET", f"{self._path}?brief=true")
 
-    def _entrant(self, event: Json) -> Json | None:
-        ours = [entrant for entrant in event["entrants"] if self._tracker.player in entrant["players"]]
-        # Several players may each have proposed a pair with this one.
-        return max(ours, key=lambda entrant: entrant["status"] == "active", default=None)
+def enter_tournament(
+    client: Client, slug: str, player: str, partner: str | None, say: Callable[[str], None]
+) -> Json:
+    """Unless the player is in it already."""
+    event = read_event(client, slug)
+    if (entrant := _entrant(event, player)) and entrant["status"] == "active":
+        return entrant
+    if event["pairs"] and not partner:
+        raise KitError(f"the tournament {slug} is for pairs; name yours with --partner")
+    body = {"players": [player, partner]} if partner else {}
+    entrant = client.request("POST", route("tournaments", slug, "entrants"), body)
+    if notice := entrant.get("notice"):
+        say(notice)
+    return entrant
+
+
+def read_event(client: Client, slug: str) -> Json:
+    return client.request("GET", f"{route('tournaments', slug)}?brief=true")
+
+
+def _entrant(event: Json, player: str) -> Json | None:
+    ours = [entrant for entrant in event["entrants"] if player in entrant["players"]]
+    # Several players may each have proposed a pair with this one.
+    return max(ours, key=lambda entrant: entrant["status"] == "active", default=None)
 
 
 def _stage(event: Json, entrant: Json) -> str:

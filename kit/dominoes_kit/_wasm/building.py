@@ -21,7 +21,7 @@ package dominoes:sandbox;
 world bot {
     import sleep: func(seconds: f64);
     export compile: func(path: string) -> string;
-    export decide: func(request: string) -> string;
+    export decide: func(request: string, modules: string, bytecode: string) -> string;
 }
 """
 
@@ -39,7 +39,7 @@ _FIXED_HASH_SEED = r"""
 """
 
 
-def new_engine() -> wasmtime.Engine:
+def new_engine(*, on_all_cores: bool = False) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.consume_fuel = True
     # The same results on every processor.
@@ -50,8 +50,7 @@ def new_engine() -> wasmtime.Engine:
     # Python's own limit on recursion must come first. The second size must be the larger, and has no setter.
     config.max_wasm_stack = WASM_STACK
     wasmtime_config_async_stack_size_set(config.ptr(), 2 * WASM_STACK)
-    # One core at a time, as the service's other work goes on.
-    config.parallel_compilation = False
+    config.parallel_compilation = on_all_cores
     return wasmtime.Engine(config)
 
 
@@ -74,4 +73,4 @@ def build(sources: Mapping[str, bytes], scratch: Path) -> bytearray:
         capture_output=True,
         check=True,
     )
-    return Component.from_file(new_engine(), scratch / "bot.wasm").serialize()
+    return Component.from_file(new_engine(on_all_cores=True), scratch / "bot.wasm").serialize()

@@ -23,6 +23,8 @@ DAYS_KEPT = 7
 
 # An entry that was used so lately may still be in use.
 _SECONDS_IN_USE = 300
+# A time of access that lies ahead is not updated. Otherwise a bot could leave marks by reading its own files.
+_FILE_TIMES = (2**31 - 1, 946_684_800)
 _KIT = Path(__file__).parents[1]
 _IN_THE_RUNTIME = (
     *("__init__.py", "errors.py", "documents.py", "engine/**/*", "bots/**/*"),
@@ -129,6 +131,8 @@ def write_files(folder: Path, files: Files) -> None:
             file.flush()
             # After a power cut, an empty file would be taken for the bot's fault.
             os.fsync(file.fileno())
+    for path in folder.rglob("*"):
+        os.utime(path, _FILE_TIMES)
 
 
 def _source(name: str) -> bytes:

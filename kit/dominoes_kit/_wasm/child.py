@@ -22,18 +22,20 @@ from time import process_time
 from typing import Any
 
 from dominoes_kit._wasm import archives, building, limits
-from dominoes_kit._wasm.cache import Cache, Files, preparation_key, runtime_name, runtime_sources
+from dominoes_kit._wasm.cache import SETTING, Cache, Files, preparation_key, runtime_name, runtime_sources
 from dominoes_kit._wasm.instances import COMPONENT, Instances, Unusable
-from dominoes_kit._wasm.preparing import OWN_FILES, prepare_python, prepare_wasm
+from dominoes_kit._wasm.preparing import MAIN_BYTECODE, MODULES, OWN_FILES, prepare_python, prepare_wasm
 from dominoes_kit.errors import KitError
 
 Message = dict[str, Any]
 
 _LONGEST_ANSWER = 1024**2
+_PROCESS_LIMITS = {resource.RLIMIT_DATA: limits.PROCESS_MEMORY, resource.RLIMIT_NOFILE: 1024}
 
 
 class Child:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._cache = Cache(folder)
         self._instances = Instances()
         self._preparation_key = preparation_key()
@@ -73,7 +75,7 @@ class Child:
         runtime = None if kind == "wasm" else self._runtime()
 
         def make(scratch: Path) -> Files:
-            with _cpu_limit(cpu_seconds):
+            with _limited(cpu_seconds):
                 if runtime is None:
                     return prepare_wasm(content, self._instances)
                 files = archives.unpack(content) if kind == "zip" else {archives.MAIN_FILE: content}
@@ -93,10 +95,10 @@ class Child:
         if entry is None or (runtime is None and kind != "wasm"):
             return {"unprepared": True}
         answer, started = "", process_time()
-        with _cpu_limit(cpu_seconds), self._instances.metered(seconds, luck) as meter:
+        with _limited(cpu_seconds), self._instances.metered(seconds, luck) as meter:
             if runtime:
                 meter.connect(folder=entry / OWN_FILES)
-                answer = self._instances.python(runtime, meter, "decide")(line)
+                answer = self._instances.python(runtime, meter, "decide")(line, *_main_module(entry))
             else:
                 with _as_file(line + "\n") as path:
                     meter.connect(line=path)
@@ -110,6 +112,13 @@ class Child:
         }
 
 
+def _main_module(entry: Path) -> tuple[str, str]:
+    try:
+        return (entry / MODULES).read_text(), (entry / MAIN_BYTECODE).read_text()
+    except FileNotFoundError as error:
+        raise Unusable(entry) from error
+
+
 @contextmanager
 def _as_file(text: str) -> Iterator[Path]:
     with TemporaryFile() as file:
@@ -119,22 +128,27 @@ def _as_file(text: str) -> Iterator[Path]:
 
 
 @contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """The signal ends the process, whatever it is doing."""
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+def _limited(cpu_seconds: float) -> Iterator[None]:
+    """The timer's signal ends the process, whatever it is doing."""
+    before = {kind: resource.getrlimit(kind) for kind in _PROCESS_LIMITS}
+    for kind, (_, hard) in before.items():
+        # A hard limit that is lower stays.
+        with suppress(ValueError):
+            resource.setrlimit(kind, (_PROCESS_LIMITS[kind], hard))
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        for kind, usual in before.items():
+            resource.setrlimit(kind, usual)
 
 
 def serve(folder: str) -> None:
     """As the leader of its process group."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # A limit that is already lower stays.
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_DATA, (limits.PROCESS_MEMORY, limits.PROCESS_MEMORY))
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
     # WebAssembly runs on its caller's stack, and the main thread's is too small.
     threading.stack_size(2 * building.WASM_STACK)
     requests: SimpleQueue[bytes] = SimpleQueue()
@@ -154,6 +168,8 @@ def _answer(child: Child, requests: SimpleQueue[bytes]) -> None:
             reply = {
                 "error": f"the runtime could not be built: {error.stderr.decode(errors='replace')[-2000:]}"
             }
+        except OSError as error:
+            reply = {"error": f"{error}; its cache is {child.folder}, and {SETTING} can name another folder"}
         except Exception as error:
             reply = {"error": "".join(traceback.format_exception_only(error)).strip()}
         with suppress(BrokenPipeError):

@@ -33,13 +33,13 @@ class Code:
     def of(cls, kind: Kind, data: bytes) -> Self:
         return cls(kind, hashlib.sha256(data).hexdigest(), lambda: data)
 
-    @classmethod
-    def from_file(cls, path: Path) -> Self:
-        with path.open("rb") as file:
-            data = file.read(limits.LARGEST_PROGRAM + 1)
-        if len(data) > limits.LARGEST_PROGRAM:
-            raise KitError(f"{path} is over the {limits.LARGEST_PROGRAM // limits.MB} MB that a bot may have")
-        return cls.of(kind_of(path), data)
+
+def read_program(path: Path) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(limits.LARGEST_PROGRAM + 1)
+    if len(data) > limits.LARGEST_PROGRAM:
+        raise KitError(f"{path} is over the {limits.LARGEST_PROGRAM // limits.MB} MB that a bot may have")
+    return data
 
 
 def kind_of(path: Path) -> Kind:

@@ -23,18 +23,18 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, Self
 
-import wit_world
+import wit_world  # type: ignore[import-not-found]
 
 from dominoes_kit import engine
 from dominoes_kit._players.choosing import call, shortened
 from dominoes_kit._players.interface import Fault
-from dominoes_kit._players.loading import load
-from dominoes_kit.bots import BOTS
+from dominoes_kit._players.loading import load_code
 from dominoes_kit.errors import KitError
 
 FOLDER = "/bot"
+_PATH, _FILE = Path("bot.py"), Path(FOLDER, "bot.py")
 
 # A module of the bot's cannot take the place of these, as under `python bot.py`.
 _AT_STARTUP = frozenset({*sys.builtin_module_names, "abc", "codecs", "encodings", "io", "os", "site", "stat"})
@@ -46,7 +46,7 @@ _LEFT_OUT = frozenset(
 _PYC_HEADER = importlib.util.MAGIC_NUMBER + b"\x01" + bytes(11)  # Never to be compared with its source.
 
 
-class WitWorld(wit_world.WitWorld):
+class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
     def compile(self, path: str) -> str:
         """The tag for its bytecode's name, a newline, and the bytecode in base 64. Nothing of it is run."""
         try:
@@ -57,9 +57,11 @@ class WitWorld(wit_world.WitWorld):
             f"{sys.implementation.cache_tag}\n{base64.b64encode(_PYC_HEADER + marshal.dumps(code)).decode()}"
         )
 
-    def decide(self, request: str) -> str:
+    def decide(self, request: str, modules: str, bytecode: str) -> str:
+        """The bot's top-level `modules` and any `bytecode` of `bot.py` are given, as files are slow."""
         try:
-            return json.dumps(_decide(**json.loads(request)))
+            os.chdir(FOLDER)
+            return json.dumps(_decide(modules, bytecode, **json.loads(request)))
         finally:
             for stream in _STREAMS:
                 with suppress(ValueError, OSError):
@@ -67,6 +69,8 @@ class WitWorld(wit_world.WitWorld):
 
 
 def _decide(
+    modules: str,
+    bytecode: str,
     parameters: dict[str, object],
     game: dict[str, Any] | None = None,
     luck: int = 0,
@@ -74,13 +78,13 @@ def _decide(
 ) -> dict[str, str]:
     """Without a `game` the bot is only loaded."""
     view = None if game is None else _view_in(game)
-    os.chdir(FOLDER)
     # What a bot draws as it loads, such as a table of hashes, is the same for every decision.
     random.seed(0)
     if interrupt_after:
         _interrupt_after(interrupt_after)
+    beside = set(modules.split()) - _AT_STARTUP
     try:
-        choose, _ = load(Path("bot.py"), parameters, _AT_STARTUP, _bytecode)
+        choose, _ = load_code(_PATH, _FILE, beside, lambda: _code(bytecode), parameters)
     except KitError as error:
         return {
             "fault": "unloadable",
@@ -100,12 +104,10 @@ def _view_in(game: dict[str, Any]) -> engine.View:
     return engine.view_from_json(game.pop("view"), rules, **game)
 
 
-def _bytecode(file: str) -> CodeType:
-    try:
-        compiled = Path(importlib.util.cache_from_source(file)).read_bytes()
-    except FileNotFoundError:
-        return compile(Path(file).read_bytes(), file, "exec")
-    code: CodeType = marshal.loads(compiled[len(_PYC_HEADER) :])
+def _code(bytecode: str) -> CodeType:
+    if not bytecode:
+        return compile(_FILE.read_bytes(), str(_FILE), "exec")
+    code: CodeType = marshal.loads(base64.b64decode(bytecode)[len(_PYC_HEADER) :])
     return code
 
 
@@ -147,6 +149,24 @@ def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:
     _usual_seed(self, os.urandom(8) if a is None else a, version)
 
 
+class _SortedScan:
+    """For `os.scandir`. A folder's order would otherwise be that of the machine's file system."""
+
+    def __init__(self, path: str = ".") -> None:
+        self._entries = iter(sorted(_usual_scandir(path), key=lambda entry: entry.name))
+
+    def __next__(self) -> os.DirEntry[str]:
+        return next(self._entries)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def close(self, *exception: object) -> None:
+        pass
+
+    __enter__, __exit__ = __iter__, close
+
+
 def _import_with_submodules(name: str) -> None:
     if _LEFT_OUT.isdisjoint(name.split(".")):
         # Many need what WebAssembly lacks.
@@ -156,32 +176,42 @@ def _import_with_submodules(name: str) -> None:
 
 
 def _warm_up() -> None:
-    """Fills the engine's caches, which every decision would otherwise fill again."""
+    """Fills the engine's caches and lets Python adapt its bytecode, which every decision would do again."""
+    source = "from dominoes_kit.bots import BOTS\ndef choose(view, rng): return BOTS['greedy'](view, rng)"
+    bytecode = base64.b64encode(_PYC_HEADER + marshal.dumps(compile(source, "", "exec"))).decode()
     rng = random.Random(0)
     for variant in engine.VARIANTS.values():
-        for players in variant.players:
-            rules = engine.make_rules(variant.name, players)
-            engine.make_rules(variant.name, players, rules.options)
-            for _ in range(6 if players == variant.players[0] else 1):
-                state = engine.new_game(rules, rng.randbytes(32))
-                while state.to_move is not None and state.hand_number == 1:
-                    shown = engine.view_to_json(engine.view(state, state.to_move))
-                    view = engine.view_from_json(shown, rules, turn=state.turn)
-                    state = engine.play(state, BOTS["greedy"](view, rng))
+        for players in (*variant.players, *variant.players[:1] * 5):
+            state = engine.new_game(rules := engine.make_rules(variant.name, players), rng.randbytes(32))
+            while state.to_move is not None and state.hand_number == 1:
+                game = {"variant": variant.name, "players": players, "options": rules.options, "turn": 0}
+                game["view"] = engine.view_to_json(engine.view(state, state.to_move))
+                reply = _decide("bot", bytecode, {}, json.loads(json.dumps(game)), state.turn)
+                del sys.modules["bot"], sys.path[0]
+                state = engine.play(state, engine.resolve_move(state, engine.read_move(reply["move"])))
+
+
+def _fill_free_memory() -> object:
+    """New objects would land in gaps all over the frozen memory, and each page written to must be copied."""
+    top, filling = id(bytes(16 * 1024**2)), (None,)
+    for size in (4096, 512, 64, 16, 8, 4, 2, 1):
+        while id(filling := (filling,) * size) < top:  # type: ignore[assignment]
+            pass
+    return filling
 
 
 time.sleep = _sleep  # type: ignore[assignment]
 _usual_seed = random.Random.seed
 random.Random.seed = _seed  # type: ignore[method-assign]
-random.seed = random._inst.seed  # type: ignore[attr-defined]
+random.seed = vars(random)["_inst"].seed
 with warnings.catch_warnings(action="ignore"):
     for _name in [*sorted(sys.stdlib_module_names), "dominoes_kit"]:
         _import_with_submodules(_name)
 _warm_up()
 
-# A folder's order would otherwise be that of the machine's file system.
-_listdir = os.listdir
-os.listdir = lambda path=".": sorted(_listdir(path))  # type: ignore[assignment]
+_usual_listdir, _usual_scandir = os.listdir, os.scandir
+os.listdir = lambda path=".": sorted(_usual_listdir(path))  # type: ignore[assignment]
+os.scandir = _SortedScan  # type: ignore[assignment]
 _STREAMS = sys.stdout, sys.stderr = [
     io.TextIOWrapper(
         io.BufferedWriter(io.FileIO(number, "w", closefd=False)),
@@ -196,5 +226,6 @@ sys.path.clear()
 sys.path_importer_cache.clear()
 os.environ.clear()
 gc.collect()
+_FILLING = _fill_free_memory()
 # A collection would write to every page of the frozen memory, and each would have to be copied.
 gc.freeze()

@@ -1,8 +1,9 @@
 """Runs one decision in an instance of its own, which is then thrown away."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ RUN_INTERFACE = "wasi:cli/run@0.2.0"
 
 _MOST_LOADED = 64
 _LONGEST_CAUSE = 500
+_OS_ERROR = re.compile(r"\(os error \d+\)$")
 
 Instantiate = Callable[[wasmtime.Store], Any]
 
@@ -48,15 +50,17 @@ class Instances:
             yield meter
         except Stopped:
             pass
-        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+        except (OSError, Unusable):
+            raise
+        except Exception as error:  # A trap, or a call to the host with values that make no sense.
             meter.fault = meter.fault or _fault(error, meter)
         finally:
             meter.store.close()
 
-    def python(self, runtime: Path, meter: Meter, export: str) -> Callable[[str], str]:
+    def python(self, runtime: Path, meter: Meter, export: str) -> Callable[..., str]:
         """A function of `guest`."""
         function = self._loaded(runtime)(meter.store).get_func(meter.store, export)
-        return lambda argument: function(meter.store, argument)
+        return partial(function, meter.store)
 
     def run_program(self, entry: Path, meter: Meter) -> None:
         instance, store = self._loaded(entry)(meter.store), meter.store
@@ -97,7 +101,7 @@ def _fault(error: Exception, meter: Meter) -> Fault | None:
         return Fault("died", f"exited with status {error.code}.") if error.code else None
     if "all fuel consumed" in cause:
         return meter.out_of_fuel()
-    if "(os error " in cause and "wasm backtrace" not in str(error):
+    if _OS_ERROR.search(cause) and "wasm backtrace" not in str(error):
         raise OSError(cause)  # The machine had no room for the instance.
     if "exceeds memory limits" in cause:
         return Fault("died", f"needs more than {limits.MEMORY // limits.MB} MB of memory to start.")

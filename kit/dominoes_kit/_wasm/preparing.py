@@ -8,14 +8,16 @@ import wasmtime
 from wasmtime import component
 
 from dominoes_kit._wasm import limits
+from dominoes_kit._wasm.archives import MAIN_FILE
 from dominoes_kit._wasm.cache import Files, write_files
 from dominoes_kit._wasm.instances import COMPONENT, MODULE, RUN_INTERFACE, Instances, cause_of
 from dominoes_kit.errors import KitError
 
-OWN_FILES = "files"
+OWN_FILES, MODULES, MAIN_BYTECODE = "files", "modules", "main"
 
 _SECONDS_TO_COMPILE_PYTHON = 10.0
 _BYTECODE = re.compile(r"([\w-]+)\n([\w+/=]+)", re.ASCII)
+_TOP_MODULE = re.compile(r"(\w+)(/__init__)?\.py")
 _MAGIC, _MODULE_VERSION = b"\0asm", b"\x01\0\0\0"
 
 
@@ -24,6 +26,7 @@ def prepare_python(files: dict[str, bytes], runtime: Path, instances: Instances,
     sources = {name: content for name, content in files.items() if name.endswith(".py")}
     write_files(scratch, sources)
     room, prepared = limits.LARGEST_UNPACKED, dict(files)
+    main = ""
     with instances.metered(_SECONDS_TO_COMPILE_PYTHON) as meter:
         meter.connect(folder=scratch)
         compile_file = instances.python(runtime, meter, "compile")
@@ -32,7 +35,10 @@ def prepare_python(files: dict[str, bytes], runtime: Path, instances: Instances,
                 path = PurePosixPath(name)
                 bytecode = path.parent / "__pycache__" / f"{path.stem}.{found[1]}.pyc"
                 prepared[str(bytecode)] = base64.b64decode(found[2])
-    return {f"{OWN_FILES}/{name}": content for name, content in prepared.items()}
+                main = found[2] if name == MAIN_FILE else main
+    modules = sorted(found[1] for found in map(_TOP_MODULE.fullmatch, sources) if found)
+    own = {f"{OWN_FILES}/{name}": content for name, content in prepared.items()}
+    return own | {MODULES: " ".join(modules).encode(), MAIN_BYTECODE: main.encode()}
 
 
 def prepare_wasm(data: bytes, instances: Instances) -> Files:

@@ -24,6 +24,8 @@ Message = dict[str, Any]
 SECONDS_TO_DECIDE = 120.0
 SECONDS_TO_PREPARE = 1800.0
 
+# What wasmtime says when it is refused memory.
+_OUT_OF_MEMORY = "memory allocation of"
 _BOOT = (
     "import os, sys; niceness, folder, *sys.path = sys.argv[1:]; os.nice(int(niceness)); "
     "from dominoes_kit._wasm.child import serve; serve(folder)"
@@ -38,9 +40,7 @@ class OverLimit(Exception):
 
 
 class _Lost(Exception):
-    def __init__(self, reason: str, status: int | None = None) -> None:
-        super().__init__(reason)
-        self.status = status
+    """Another process may do better."""
 
 
 def require_sandbox() -> None:
@@ -52,7 +52,7 @@ def require_sandbox() -> None:
 def build_runtime(niceness: int = 0) -> None:
     """Unless it is built. Raises `SandboxError`."""
     with Sandbox(niceness) as sandbox:
-        sandbox.request({"action": "build"}, SECONDS_TO_PREPARE)
+        sandbox.build()
 
 
 class Sandbox:
@@ -68,6 +68,12 @@ class Sandbox:
     def pid(self) -> int | None:
         return self._child.process.pid if self._child else None
 
+    def build(self) -> None:
+        try:
+            self.request({"action": "build"}, SECONDS_TO_PREPARE)
+        except OverLimit as error:
+            raise SandboxError("the sandbox failed: there is not enough memory to build it") from error
+
     def request(self, message: Message, seconds: float) -> Message:
         """Raises `OverLimit` if the program is to blame, and otherwise `SandboxError`.
 
@@ -75,16 +81,11 @@ class Sandbox:
         """
         line = json.dumps(message).encode() + b"\n"
         with self._asking:
+            with suppress(_Lost):
+                return self._attempt(line, seconds)
             try:
                 return self._attempt(line, seconds)
             except _Lost as loss:
-                first = loss.status
-            try:
-                return self._attempt(line, seconds)
-            except _Lost as loss:
-                # Wasmtime aborts when it is refused memory.
-                if first == loss.status == -signal.SIGABRT and message["action"] != "build":
-                    raise OverLimit(of_time=False) from loss
                 raise SandboxError(f"the sandbox failed: {loss}") from loss
 
     def close(self) -> None:
@@ -188,5 +189,8 @@ class _Child:
         if (status := self.process.wait()) == -signal.SIGPROF:
             return OverLimit(of_time=True)
         self._errors.seek(0)
-        last_words = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return _Lost(f"its process ended with status {status}. {last_words}".strip(), status)
+        printed = self._errors.read().decode(errors="replace").strip()
+        if status == -signal.SIGABRT and _OUT_OF_MEMORY in printed:
+            return OverLimit(of_time=False)
+        last_line = printed.rpartition("\n")[2]
+        return _Lost(f"its process ended with status {status}. {last_line}".strip())

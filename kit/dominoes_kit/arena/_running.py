@@ -27,6 +27,7 @@ def run_arena(
     clock: float = DEFAULT_CLOCK,
     samples: int = 0,
     capacity: int = DEFAULT_CAPACITY,
+    sandbox: bool = False,
 ) -> Report:
     """Play the first bot against the others, for `games` rounded up to whole sets.
 
@@ -34,22 +35,27 @@ def run_arena(
     played in `jobs` new processes, so a script that calls this needs its `if __name__ == "__main__"`.
     With `sprt`, an Elo gain, the run stops as soon as the sequential test has a verdict.
     """
-    plan = make_plan(bots, seed, clock, samples, capacity, keeps_records=on_record is not None)
+    plan = make_plan(bots, seed, clock, samples, capacity, sandbox, keeps_records=on_record is not None)
     report = Report(rules, plan, sprt)
     measure(report, plan, sets_for(games, rules.sides), jobs, Watch(), on_set=on_set, on_record=on_record)
     return report
 
 
 def make_plan(
-    bots: Sequence[str | Chooser], seed: int, clock: float, samples: int, capacity: int, **more: bool
+    bots: Sequence[str | Chooser],
+    seed: int,
+    clock: float,
+    samples: int,
+    capacity: int,
+    sandbox: bool = False,
+    **more: bool,
 ) -> Plan:
     if not 0 < clock < math.inf or capacity < 1:
         raise KitError("the clock and the capacity must be above zero")
     if not 0 <= samples <= MOST_SAMPLES:
         raise KitError(f"a program can be given 0 to {MOST_SAMPLES} samples")
-    return Plan(
-        tuple(map(read_bot, bots)), seed, clock=float(clock), samples=samples, capacity=capacity, **more
-    )
+    specs = tuple(read_bot(bot, sandbox) for bot in bots)
+    return Plan(specs, seed, clock=float(clock), samples=samples, capacity=capacity, **more)
 
 
 def sets_for(games: int, games_in_a_set: int) -> range:

@@ -12,6 +12,7 @@ from dominoes_kit._players.choosing import seed_shared_generators
 from dominoes_kit._players.interface import Player
 from dominoes_kit._players.naming import Function
 from dominoes_kit._players.opening import close_all, player_for
+from dominoes_kit._wasm.process import Sandbox
 from dominoes_kit.arena._games import Game
 from dominoes_kit.arena._plan import Effort, Incident, Plan, PlayedSet, Set
 
@@ -22,7 +23,8 @@ class SetPlayer:
     def __init__(self, plan: Plan, on_fault: Callable[[Incident], None] = lambda incident: None) -> None:
         self._plan = plan
         self._on_fault = on_fault
-        self._players = [player_for(bot, plan.samples, plan.entropy("load")) for bot in plan.bots]
+        self._sandbox, seed = Sandbox(), plan.entropy("load")
+        self._players = [player_for(bot, plan.samples, seed, self._sandbox) for bot in plan.bots]
         # A library user's function may keep state, and may draw from this process's shared generators.
         self._has_own_functions = any(isinstance(bot, Function) and not bot.is_built_in for bot in plan.bots)
         likes_batches = any(player.likes_batches for player in self._players)
@@ -39,6 +41,7 @@ class SetPlayer:
 
     def __exit__(self, *exception: object) -> None:
         close_all(self._players)
+        self._sandbox.close()
 
     def play(self, sets: Sequence[Set]) -> Iterator[tuple[int, PlayedSet]]:
         """Each set as soon as it is over, with its place in `sets`."""

@@ -12,6 +12,7 @@ from dominoes_kit.cli._records import replay, verify
 from dominoes_kit.cli._register import register
 from dominoes_kit.cli._review import review
 from dominoes_kit.cli._run import run
+from dominoes_kit.cli._upload import upload
 from dominoes_kit.engine import InvalidRules
 from dominoes_kit.errors import KitError
 
@@ -27,7 +28,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (new, register, run, arena, league, verify, replay, review):
+    for command in (new, register, run, upload, arena, league, verify, replay, review):
         app.command()(command)
     try:
         app(prog_name="dominoes")

@@ -23,6 +23,7 @@ from dominoes_kit.cli._options import (
     JsonOption,
     PlayersOption,
     SamplesOption,
+    SandboxOption,
     SeedOption,
     VariantOption,
     chosen_rules,
@@ -57,6 +58,7 @@ def arena(
     ] = None,
     clock: ClockOption = DEFAULT_CLOCK,
     samples: SamplesOption = 0,
+    sandbox: SandboxOption = False,
     jobs: JobsOption = None,
     capacity: InPlayOption = DEFAULT_CAPACITY,
     as_json: JsonOption = False,
@@ -73,7 +75,9 @@ def arena(
     gain = SPRT_ELO if sprt and sprt_elo is None else sprt_elo
     if games is None:
         games = GAMES if gain is None else GAMES_UNDER_SPRT
-    plan = make_plan(bots, chosen_seed(seed), clock, samples, capacity, keeps_records=save is not None)
+    plan = make_plan(
+        bots, chosen_seed(seed), clock, samples, capacity, sandbox, keeps_records=save is not None
+    )
     check_output("--save", save, plan, "games.ndjson")
     numbers = sets_for(games, rules.sides) if only_set is None else range(only_set - 1, only_set)
     report = Report(rules, plan, gain)

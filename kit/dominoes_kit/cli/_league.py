@@ -27,6 +27,7 @@ from dominoes_kit.cli._options import (
     JsonOption,
     PlayersOption,
     SamplesOption,
+    SandboxOption,
     SeedOption,
     chosen_rules,
 )
@@ -52,6 +53,7 @@ def league(
     seed: SeedOption = None,
     clock: ClockOption = DEFAULT_CLOCK,
     samples: SamplesOption = 0,
+    sandbox: SandboxOption = False,
     jobs: JobsOption = None,
     capacity: InPlayOption = DEFAULT_CAPACITY,
     as_json: JsonOption = False,
@@ -72,7 +74,7 @@ def league(
         raise KitError(f"{twice[0]} is named twice")
     names = [name for given in variant or [DEFAULT_VARIANT] for name in given.split(",")]
     tables = [chosen_rules(name, players, option) for name in names]
-    plan = make_plan(bots, chosen_seed(seed), clock, samples, capacity, insists_on_loading=False)
+    plan = make_plan(bots, chosen_seed(seed), clock, samples, capacity, sandbox, insists_on_loading=False)
     check_output("--csv", csv_file, plan, "league.csv")
     played = League(plan, tables, games)
 

@@ -24,13 +24,22 @@ class Starter(NamedTuple):
     """The first has the bot's thinking."""
     bot: str
     build: str | None = None
+    hosted: str | None = None
+    """The file to upload."""
+    build_hosted: str | None = None
 
 
 STARTERS = {
-    Language.PYTHON: Starter(("bot.py",), "bot.py"),
+    Language.PYTHON: Starter(("bot.py",), "bot.py", hosted="bot.py"),
     Language.JAVASCRIPT: Starter(("bot.mjs",), '"cmd:node bot.mjs"'),
     Language.JAVA: Starter(("Bot.java", "Json.java"), '"cmd:java -cp . Bot"', "javac Bot.java Json.java"),
-    Language.C: Starter(("bot.c",), '"cmd:./bot"', "cc -O2 -o bot bot.c"),
+    Language.C: Starter(
+        ("bot.c",),
+        '"cmd:./bot"',
+        "cc -O2 -o bot bot.c",
+        "bot.wasm",
+        "python -m ziglang cc --target=wasm32-wasi -O2 -s -o bot.wasm bot.c",
+    ),
 }
 
 
@@ -78,4 +87,17 @@ dominoes run {starter.bot} --name {quote(name)} --against house-greedy
 ```
 
 With `--ladder draw` in place of `--against`, it plays rated games.
+{_hosting(name, starter)}"""
+
+
+def _hosting(name: str, starter: Starter) -> str:
+    if starter.hosted is None:
+        return ""
+    build = f"\n    pip install ziglang\n    {starter.build_hosted}" if starter.build_hosted else ""
+    return f"""
+## Let the server play it
+
+Once it is registered, upload it, and it gets a rating with nothing running here:
+{build}
+    dominoes upload {starter.hosted} --name {quote(name)} --ladder draw
 """

@@ -13,10 +13,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
 from dominoes_kit._players.interface import DEFAULT_CLOCK
-from dominoes_kit._players.naming import Command
+from dominoes_kit._players.naming import Command, Sandboxed
 from dominoes_kit.arena._plan import Incident, Plan, Set
 from dominoes_kit.arena._workers import STOPPING_SIGNALS, Watch, WorkerDied
 from dominoes_kit.cli._output import warn
+from dominoes_kit.cli._sandboxing import announce_build, sandbox_flag
 from dominoes_kit.engine import make_rules
 from dominoes_kit.errors import KitError
 
@@ -40,6 +41,7 @@ class TerminalWatch(Watch):
 @contextmanager
 def watched_run(plan: Plan, games: int, report: Callable[[], None]) -> Iterator[TerminalWatch]:
     """Calls `report` at the end, also after a signal or a worker's death. A second Ctrl-C quits at once."""
+    announce_build(plan.bots)
     console = Console(stderr=True)
     columns = (TextColumn("Playing"), *Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -78,6 +80,7 @@ def check_output(flag: str, path: Path | None, plan: Plan, example: str) -> None
     if path is None:
         return
     words = [word for bot in plan.bots if isinstance(bot, Command) for word in bot.words]
+    words += [str(bot.path) for bot in plan.bots if isinstance(bot, Sandboxed)]
     if path.suffix == ".py" or path in map(Path, words):
         raise KitError(f"{flag} would overwrite {path}; give it a file of its own, such as {example}")
     if path.is_dir() or not path.parent.is_dir():
@@ -93,4 +96,5 @@ def _replaying(plan: Plan, where: Set) -> str:
         words += ["-o", f"{name}={value}".lower()] if value != defaults[name] else []
     words += ["--clock", f"{plan.clock:g}"] if plan.clock != DEFAULT_CLOCK else []
     words += ["--samples", str(plan.samples)] if plan.samples else []
+    words += sandbox_flag(plan.bots)
     return shlex.join([*words, "--seed", str(plan.seed), "--set", str(where.number + 1)])

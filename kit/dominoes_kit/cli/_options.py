@@ -46,8 +46,15 @@ InPlayOption = Annotated[
         metavar="N", help="Games that a process has in play at once. Use 1 for a bot that keeps state."
     ),
 ]
+SandboxOption = Annotated[
+    bool, typer.Option("--sandbox", help="Run Python files in the sandbox, as the server runs hosted bots.")
+]
+NameOption = Annotated[str | None, typer.Option(help="Which of your registered bots this is.")]
+PartnerOption = Annotated[
+    str | None, typer.Option(metavar="PLAYER", help="Enter the --tournament as a pair with this player.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
-BOT_HELP = 'a Python file, "cmd:PROGRAM", or random, greedy or expert'
+BOT_HELP = 'a .py, .zip or .wasm file, "cmd:PROGRAM", or random, greedy or expert'
 
 
 def bot_settings(version: str | None, capacity: int | None) -> Json:

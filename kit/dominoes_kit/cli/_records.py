@@ -13,8 +13,9 @@ from dominoes_kit._keys import KeyFile
 from dominoes_kit._players.naming import read_bot
 from dominoes_kit._players.opening import player_for
 from dominoes_kit.cli._commentary import Adviser, Commentary
-from dominoes_kit.cli._options import SamplesOption, ServerOption
+from dominoes_kit.cli._options import SamplesOption, SandboxOption, ServerOption
 from dominoes_kit.cli._output import complain, say
+from dominoes_kit.cli._sandboxing import announce_build
 from dominoes_kit.client import Client, Json, Refused
 from dominoes_kit.errors import KitError
 from dominoes_kit.records import RecordError, check_record, read_records
@@ -62,6 +63,7 @@ def replay(
         str | None, typer.Option("--id", help="Which game of a file. Default: the first.")
     ] = None,
     samples: SamplesOption = 0,
+    sandbox: SandboxOption = False,
 ) -> None:
     """Show a finished game move by move, with all hands open."""
     record = next((r for r in records_at(source, server) if game_id in (None, r.get("id"))), None)
@@ -73,7 +75,8 @@ def replay(
     with ExitStack() as stack:
         adviser = None
         if bot:
-            adviser = Adviser(bot, stack.enter_context(player_for(read_bot(bot), samples)))
+            announce_build([spec := read_bot(bot, sandbox)])
+            adviser = Adviser(bot, stack.enter_context(player_for(spec, samples)))
             adviser.player.start()
         for line in Commentary(record, adviser, seat).lines():
             say(line)

@@ -1,0 +1,50 @@
+"""Asks sandboxed bots about one position."""
+
+import io
+import zipfile
+from textwrap import dedent
+from typing import NamedTuple
+
+from dominoes_kit import engine
+from dominoes_kit._offline import OfflineTurn
+from dominoes_kit._players.interface import Fault
+from dominoes_kit._sandbox import Code, SandboxedPlayer
+
+FIRST_MOVE = "def choose(view):\n    return view.legal_moves[0]\n"
+
+
+class Reply(NamedTuple):
+    outcome: engine.Move | Fault
+    note: str
+    printed: str
+
+
+def a_turn(seed=1):
+    state = engine.new_game(engine.make_rules("block", 2, {"lead": "any"}), bytes([seed]) * 32)
+    return OfflineTurn("game", ["ada", "bob"], state, 40.0)
+
+
+FIRST = engine.legal_moves(a_turn().state)[0]
+
+
+def ask(sandbox, code, turn=None):
+    printed = []
+    outcome, note, _ = SandboxedPlayer(code, sandbox, on_print=printed.append).ask(turn or a_turn())
+    return Reply(outcome, note, "".join(printed))
+
+
+def python(source):
+    return Code.of("python", dedent(source).encode())
+
+
+def doing(body):
+    """A bot that runs `body`, and then plays its first move. The body begins on line 3."""
+    lines = "".join(f"    {line}\n" for line in dedent(body).strip().splitlines())
+    return python(f"import os, sys, time\ndef choose(view):\n{lines}    return view.legal_moves[0]\n")
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, compression, compresslevel=1)
+    return buffer.getvalue()

@@ -1,0 +1,131 @@
+"""The sandbox's own failures are never a bot's, and its process and cache look after themselves."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from dominoes_kit._players import sandboxed
+from dominoes_kit._sandbox import Code, Sandbox, SandboxError, runtime_is_built
+from dominoes_kit._wasm import cache
+from tests.kit.authors import ROOT
+from tests.kit.sandboxing import FIRST, ask
+from tests.support.servers import is_alive, wait_until
+from tests.support.wasi import first_move_bot
+
+CODE = Code.of("wasm", first_move_bot())
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOMINOES_SANDBOX_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_the_process_has_nothing_of_its_parents(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOMINOES_SECRET_KEY", "hidden")
+    with (tmp_path / "secret").open("w") as file, Sandbox(niceness=3) as sandbox:
+        os.set_inheritable(file.fileno(), True)
+        ask(sandbox, CODE)
+        child = psutil.Process(sandbox.pid)
+
+        assert child.environ() == {}
+        assert file.name not in [opened.path for opened in child.open_files()]
+        assert child.nice() == min(psutil.Process().nice() + 3, 19)
+    assert not child.is_running()
+
+
+def test_a_killed_process_or_a_damaged_cache_costs_the_bot_nothing(folder):
+    reads = []
+    code = Code("wasm", CODE.sha256, lambda: reads.append(1) or CODE.read())
+    with Sandbox() as sandbox:
+        ask(sandbox, code)
+        os.kill(sandbox.pid, signal.SIGKILL)
+        assert ask(sandbox, code).outcome is FIRST
+        assert len(reads) == 1
+
+        os.kill(sandbox.pid, signal.SIGKILL)
+        (compiled,) = folder.glob("program-*/*.cwasm")
+        compiled.write_bytes(b"damaged")
+        with pytest.raises(SandboxError, match="cannot be loaded"):
+            ask(sandbox, code)
+        assert ask(sandbox, code).outcome is FIRST
+
+
+def test_a_frozen_process_is_the_sandboxes_failure(sandbox, monkeypatch):
+    ask(sandbox, CODE)
+    os.kill(sandbox.pid, signal.SIGSTOP)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sandboxed, "SECONDS_TO_DECIDE", 0.05)
+        with pytest.raises(SandboxError, match="did not answer"):
+            ask(sandbox, CODE)
+    assert ask(sandbox, CODE).outcome is FIRST
+
+
+def test_a_cache_that_cannot_be_written_is_the_sandboxes_failure(folder):
+    folder.write_text("a file is in the way")
+
+    with Sandbox() as sandbox, pytest.raises(SandboxError, match=str(folder)):
+        ask(sandbox, CODE)
+    assert not runtime_is_built()
+
+
+def test_the_process_ends_with_a_parent_that_is_killed_during_a_decision():
+    script = """
+from dominoes_kit._sandbox import Code, Sandbox, limits
+from tests.kit.sandboxing import ask
+from tests.support.wasi import first_move_bot
+limits.SECONDS_TO_THINK = limits.CPU_SECONDS_TO_DECIDE = 100
+ask(sandbox := Sandbox(), Code.of("wasm", first_move_bot()))
+print(sandbox.pid, flush=True)
+ask(sandbox, Code.of("wasm", first_move_bot("(loop br 0)")))
+"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE) as parent:
+        child = psutil.Process(int(parent.stdout.readline()))
+        before = child.cpu_times().user
+        wait_until(lambda: child.cpu_times().user > before + 0.05, what="the decision")
+        parent.kill()
+
+    wait_until(lambda: not is_alive(child), what="the end of the sandbox")
+
+
+def test_an_entry_is_made_once_and_a_failure_leaves_nothing(folder):
+    store, made = cache.Cache(folder), []
+
+    def make(scratch):
+        made.append(scratch)
+        time.sleep(0.05)
+        return {"file": b"whole"}
+
+    with pytest.raises(ZeroDivisionError):
+        store.add("runtime-a", lambda scratch: 1 / 0)
+    assert store.find("runtime-a") is None
+    with ThreadPoolExecutor() as threads:
+        entries = list(threads.map(store.add, ["runtime-a"] * 3, [make] * 3))
+
+    assert [(entry / "file").read_bytes() for entry in entries] == [b"whole"] * 3
+    assert len(made) == 1
+    assert folder.stat().st_mode & 0o077 == 0
+
+
+def test_the_cache_drops_what_is_old_and_then_what_is_least_used(folder, monkeypatch):
+    store = cache.Cache(folder)
+
+    def add(name, hours_ago):
+        entry = store.add(f"program-{name}", lambda scratch: {"file": bytes(100_000)})
+        os.utime(entry, (time.time() - 3600 * hours_ago,) * 2)
+        return sorted(entry.name.removeprefix("program-") for entry in folder.glob("program-*"))
+
+    add("a", 8 * 24)
+    assert add("b", 2) == ["b"]
+    add("c", 1)
+    store.find("program-b")
+    monkeypatch.setattr(cache, "LARGEST", 250_000)
+    assert add("d", 0) == ["b", "d"]
+    assert add("e", 0) == ["b", "d", "e"], "they may be in use"

@@ -1,0 +1,60 @@
+import zipfile
+
+import pytest
+
+from dominoes_kit._wasm import limits
+from dominoes_kit._wasm.archives import unpack
+from dominoes_kit.errors import KitError
+from tests.kit.sandboxing import zipped
+
+FILES = {"bot.py": b"code", "data/bot.py": b"more"}
+
+
+@pytest.mark.parametrize("top", ["", "./", "/", "mybot/", "Users/ada/my bot/", "mybot\\"])
+def test_the_folder_with_the_bot_is_found(top):
+    files = {top + (name.replace("/", "\\") if "\\" in top else name): FILES[name] for name in FILES}
+    litter = [
+        "__MACOSX/bot.py",
+        f"{top}.DS_Store",
+        f"{top}.git/HEAD",
+        f"{top}__pycache__/bot.pyc",
+        f"{top}data/",
+    ]
+
+    assert unpack(zipped(dict.fromkeys(litter, b"") | files)) == FILES
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_any_compression_will_do(method):
+    assert unpack(zipped(FILES, method)) == FILES
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({}, "has no bot.py$"),
+        ({"x/lib/a.py": "", "x/Mine.py": ""}, "has no bot.py; .* such as x/Mine.py"),
+        ({"a/bot.py": "", "b/bot.py": ""}, "both a/bot.py and b/bot.py"),
+        (FILES | {"../x": ""}, "leaves its folder"),
+        (FILES | {"data": ""}, "both a file and a folder named data"),
+        (FILES | {"x" * 300: ""}, "a path of over 200 bytes"),
+        (FILES | {"a": bytes(600_000), "b": bytes(600_000)}, "more than the limit of 1 MB"),
+        (FILES | dict.fromkeys("abcd", ""), "6 files, and the limit is 5"),
+        (FILES | {"a/b/c/d/e/f": ""}, "more than 5 folders"),
+    ],
+)
+def test_a_refusal_names_the_cause(monkeypatch, files, cause):
+    monkeypatch.setattr(limits, "LARGEST_UNPACKED", limits.MB)
+    monkeypatch.setattr(limits, "MOST_FILES", 5)
+
+    with pytest.raises(KitError, match=cause):
+        unpack(zipped(files))
+
+
+def test_a_damaged_zip_is_refused():
+    whole = zipped({"bot.py": bytes(10_000)})
+    understated = whole.replace((10_000).to_bytes(4, "little"), (10).to_bytes(4, "little"))
+
+    for data in (b"", b"def choose(view): pass", whole[:-30], understated):
+        with pytest.raises(KitError, match="the zip cannot be read"):
+            unpack(data)
