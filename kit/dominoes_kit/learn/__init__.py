@@ -10,12 +10,18 @@ from typing import TYPE_CHECKING
 from ._encoding import ENCODING_VERSION, Encoding
 
 if TYPE_CHECKING:
+    from ._aec import aec_env
+    from ._gym import gym_env
     from ._simulator import Simulator
 
-__all__ = ["ENCODING_VERSION", "Encoding", "Simulator"]
+__all__ = ["ENCODING_VERSION", "Encoding", "Simulator", "aec_env", "gym_env"]
 
 # Each name's module, and the libraries that it needs.
-_WITH_THE_EXTRA = {"Simulator": ("._simulator", "numpy")}
+_WITH_THE_EXTRA = {
+    "Simulator": ("._simulator", "numpy"),
+    "aec_env": ("._aec", "pettingzoo"),
+    "gym_env": ("._gym", "gymnasium"),
+}
 
 
 def __getattr__(name: str) -> object:
