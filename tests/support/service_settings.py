@@ -1,7 +1,6 @@
 """The settings of the services that tests start: the product's, with less to compute and no luck."""
 
 import gc
-import os
 
 from django.apps import AppConfig
 
@@ -31,4 +30,4 @@ if "init_command" in DATABASES["default"]["OPTIONS"]:
 
 # A test loads pages far faster than a person does.
 PAGES_SHARE = 100
-ANALYSIS_EFFORT = float(os.environ.get("DOMINOES_TEST_EFFORT", 0.02))
+ANALYSIS_EFFORT = 0.25
