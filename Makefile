@@ -14,7 +14,7 @@ ACE := dominoes_service/web/static/ace
 # Without cached bytecode, every process that the service or a test starts compiles Django afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-sqlite test-postgres drills pin-release lint dev compare lock ace
+.PHONY: run test test-sqlite test-postgres drills pin-release lint dev compare rl lock ace
 
 run: .venv/service.installed
 	$(BIN)/dominoes-service up $(ARGS)
@@ -48,6 +48,8 @@ dev: .venv/dev.installed
 
 compare: .venv/compare.installed
 
+rl: .venv/rl/installed
+
 lock: $(BIN)/uv
 	$(COMPILE) --output-file requirements/service.lock
 	$(COMPILE) --group dev --constraints requirements/service.lock --output-file requirements/dev.lock
@@ -67,4 +69,10 @@ $(BIN)/uv:
 .venv/%.installed: requirements/%.lock pyproject.toml | $(BIN)/uv
 	$(INSTALL) --require-hashes --requirements $<
 	$(INSTALL) --no-deps --editable .
+	touch $@
+
+# Apart from the locks, and with pip, so that a machine's own CPU build of PyTorch is found.
+.venv/rl/installed: requirements/rl.txt kit/pyproject.toml | $(BIN)/uv
+	$(PYTHON) -m venv .venv/rl
+	.venv/rl/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $< --editable "./kit[learn]"
 	touch $@

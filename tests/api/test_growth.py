@@ -34,6 +34,8 @@ OF_A_GAME = [
     "/games/{id}/frame?after={hand}.2",
     "/games/{id}/frame?hand={hand}&move=0",
     "/games/{id}/frame?hand=2&move=3",
+    "/games/{id}/frame?turn=30",
+    "/api/v1/games/{id}/analysis",
     "/admin/games/game/{pk}/change/",
 ]
 # These have every row, or count them all and read a page.
@@ -169,6 +171,8 @@ def pile_up(game, number, serials):
 
 def test_a_games_pages_cost_the_same_however_long_it_is(admin, ada, bob):
     games = [game_of(hands, ada, bob) for hands in (12, 100)]
+    for game in games:
+        ada.call("POST", f"/games/{game}/analysis")
     analyse()
 
     short, long = (
