@@ -108,7 +108,10 @@ def _as_text(value: object) -> object:
 
 def _split(text: str, delimiter: str) -> list[list[str]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [[_clean(cell) for cell in row] for row in reader]
+    try:
+        return [[_clean(cell) for cell in row] for row in reader]
+    except csv.Error:
+        raise UnreadableSheet('A cell is far too long. Look for a quote (") that is never closed.') from None
 
 
 def _clean(cell: str) -> str:

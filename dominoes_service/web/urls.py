@@ -19,6 +19,8 @@ from dominoes_service.web.views import (
     tournaments,
 )
 from dominoes_service.web.views.errors import with_error_pages
+from dominoes_service.web.views.groups import joining, members, organising
+from dominoes_service.web.views.groups import pages as groups
 from dominoes_service.web.views.visitors import View
 from tournaments.desk import views as desk
 
@@ -68,6 +70,20 @@ urlpatterns = [
     _page(f"{DESK}/preview", directing.at_the_desk(desk.preview), "desk-preview"),
     _page(f"{DESK}/export/(?P<table>[a-z.]+)", directing.at_the_desk(desk.export), "desk-export"),
     _page(f"{DESK}/(?P<action>[a-z]+)", directing.at_the_desk(desk.act), "desk-act"),
+    _page("join", joining.join, "join"),
+    _page("set-password", joining.first_password, "first-password"),
+    _page("groups", groups.listing, "groups"),
+    _page(f"groups/{SLUG}", groups.page, "group"),
+    _page(f"groups/{SLUG}/accept", joining.accept, "accept-invitation"),
+    _page(f"groups/{SLUG}/leave", joining.leave, "leave-group"),
+    _page(f"groups/{SLUG}/members", members.listing, "group-members"),
+    _page(f"groups/{SLUG}/import", members.import_page, "import-roster"),
+    _page(f"groups/{SLUG}/remove-member", members.remove, "remove-member"),
+    _page(f"groups/{SLUG}/new-link", members.new_link, "new-password-link"),
+    _page(f"groups/{SLUG}/settings", organising.settings, "group-settings"),
+    _page(f"groups/{SLUG}/code", organising.change_code, "change-code"),
+    _page(f"groups/{SLUG}/remove-organiser", organising.remove_organiser, "remove-organiser"),
+    _page(f"groups/{SLUG}/erase", organising.erase, "erase-group"),
     _page("rules", rules.listing, "variants"),
     _page(f"rules/{NAME}", rules.page, "rules"),
     _page("sign-up", signing_in.sign_up, "sign-up"),

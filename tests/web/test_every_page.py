@@ -9,11 +9,14 @@ from django.test import Client
 from django.urls import resolve
 
 from accounts.models import User
+from accounts.queries import get_player
 from dominoes_service.web import urls
 from dominoes_service.web.views import home
 from games.actions import create_game
-from tests.ladders.climbing import beat, rate
-from tests.support.api import make_bot
+from tests.groups.classes import Class
+from tests.ladders.climbing import beat, enter, rate
+from tests.support.api import Api, make_bot
+from tests.support.classroom import in_days
 from tests.support.playing import play_first_move
 from tests.tournaments.events import Event, make_director
 from tests.web.visiting import Page, Visitor, seat
@@ -41,6 +44,13 @@ def busy_site(ada, bob, ladders):
         event.post("entrants", name="Others", players=["dora", "house-random"])
         if slug == "pairs":
             event.start()
+    group = Class(Api(ada.person), name=MARKUP)
+    group.admit(Api(ada.person), Api(bob.person), real_name=MARKUP, student_id=MARKUP)
+    group.imported(f"username,real_name\ndora,x{MARKUP}\nfresh,x{MARKUP}")
+    group.ladder(name=MARKUP, baselines=["house-greedy"], closes_at=in_days(1))
+    enter("week", Api(get_player("ada-bot")))
+    beat("ada-bot", "house-greedy", slug="week")
+    rate()
 
 
 def crawl(visitor):
@@ -88,6 +98,7 @@ def test_every_link_leads_to_a_sound_page_on_which_users_text_stays_text(busy_si
         assert "<x-evil" not in page.source
     quoting = {resolve(page.path).url_name for page in pages if MARKUP in page.text}
     assert quoting >= {"home", "ladder", "player", "tournaments", "tournament"}
+    assert not signed_in or quoting >= {"groups", "group", "group-members", "group-settings", "import-roster"}
     kinds = {resolve(page.path).url_name for page in pages}
     assert kinds >= {"play", "games", "game", "ladders", "variants", "rules"}
     assert kinds >= ({"new-game", "seek", "account", "manage", "password"} if signed_in else {"sign-in"})

@@ -1,5 +1,7 @@
 """Every route of the site, and every list of the admin, as each kind of visitor."""
 
+from http.cookies import SimpleCookie
+
 import pytest
 from django.contrib import admin
 from django.db import transaction
@@ -8,12 +10,12 @@ from django.urls import reverse
 
 from dominoes_service.web import kit_wheel
 from dominoes_service.web.urls import urlpatterns
-from tests.support.api import make_bot, make_person
-from tests.support.classroom import make_group
+from tests.groups.classes import REAL_NAME, STUDENT_ID, Class
+from tests.support.api import Api, make_bot, make_person
 from tests.tournaments.events import Event, make_director
 from tests.web.visiting import seat
 
-SIGNED_IN = {"ada", "bob", "staff", "director", "admin"}
+SIGNED_IN = {"ada", "bob", "member", "invited", "staff", "director", "admin"}
 EVERYONE = SIGNED_IN | {"nobody"}
 # The routes that name a player are called on ada's bot.
 WHO_MAY = [
@@ -29,6 +31,14 @@ WHO_MAY = [
     ({"bob", "admin"}, "new-ladder new-tournament"),
     ({"admin"}, "edit-ladder close-ladder next-season"),
     ({"director", "admin"}, "edit-tournament delete-tournament desk desk-preview desk-export desk-act"),
+    (EVERYONE, "join first-password group"),
+    (SIGNED_IN, "groups accept-invitation leave-group"),
+    ({"bob", "member"}, "group-members"),
+    (
+        {"bob"},
+        """import-roster remove-member new-password-link group-settings change-code remove-organiser
+        erase-group""",
+    ),
 ]
 TABLE = {name: allowed for allowed, names in WHO_MAY for name in names.split()}
 
@@ -38,27 +48,43 @@ def people(ada, bob):
     staff = {
         name: make_person(name, is_staff=True, is_superuser=name == "admin") for name in ("staff", "admin")
     }
-    return staff | {"ada": ada.person, "bob": bob.person, "director": make_director().player, "nobody": None}
+    others = {name: make_person(name) for name in ("member", "invited")} | {"nobody": None}
+    return staff | others | {"ada": ada.person, "bob": bob.person, "director": make_director().player}
 
 
-def admitted(people, method, path):
-    def admits(person):
+@pytest.fixture
+def admitted(people):
+    """Making a browser and signing it in cost more than most pages, so each is done once."""
+    browser, sessions = Client(), {"nobody": ""}
+    for name in SIGNED_IN:
+        browser.cookies.clear()
+        browser.force_login(people[name].owner)
+        sessions[name] = browser.session.session_key
+
+    def admits(name, method, path, private):
+        browser.cookies = SimpleCookie({"sessionid": sessions[name]} if sessions[name] else {})
         with transaction.atomic():
-            browser = Client()
-            if person:
-                browser.force_login(person.owner)
             response = browser.generic(method, path)
+            text = response.getvalue().decode(errors="replace")
             transaction.set_rollback(True)
+        if name != "bob" or not path.startswith("/groups/"):
+            assert not [secret for secret in private if secret in text], (name, path)
         is_sent_to_sign_in = response.get("Location", "").startswith(("/sign-", "/admin/login"))
         return response.status_code not in (403, 404, 405) and not is_sent_to_sign_in
 
-    return {name for name, person in people.items() if admits(person)}
+    return lambda method, path, private=(): {name for name in people if admits(name, method, path, private)}
 
 
-def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(people, ada, bob, ladders):
+def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(
+    people, admitted, ada, bob, ladders
+):
     make_bot("robo", ada.person)
     Event(make_director("dan"), slug="draw")
-    make_group(bob.person, slug="draw")
+    group = Class(Api(bob.person), "draw")
+    group.admit(Api(people["member"]))
+    rows = "".join(f"{name},{REAL_NAME},{STUDENT_ID}\n" for name in ("member", "invited", "made"))
+    link = group.imported(f"username,real_name,student_id\n{rows}")["made"]["password_link"]
+    private = [group.code, REAL_NAME, STUDENT_ID, link.rpartition("=")[2]]
     game_id = seat("draw", ada, bob)
 
     def who_may(pattern):
@@ -68,12 +94,12 @@ def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(people
         values["action"] = "join" if pattern.name == "game-act" else "enter"
         parts = {part: values[part] for part in pattern.pattern.regex.groupindex}
         path = reverse(f"web:{pattern.name}", kwargs=parts)
-        return admitted(people, "GET", path) | admitted(people, "POST", path)
+        return admitted("GET", path, private) | admitted("POST", path, private)
 
     assert {pattern.name: who_may(pattern) for pattern in urlpatterns} == TABLE
 
 
-def test_the_admin_is_for_admins_and_its_tournaments_also_for_directors(people):
+def test_the_admin_is_for_admins_and_its_tournaments_also_for_directors(admitted):
     apps = {model._meta.model_name: model._meta.app_label for model in admin.site._registry}
-    found = {name: admitted(people, "GET", f"/admin/{app}/{name}/") for name, app in apps.items()}
+    found = {name: admitted("GET", f"/admin/{app}/{name}/") for name, app in apps.items()}
     assert found == {name: {"admin"} for name in apps} | {"tournament": {"admin", "director"}}

@@ -1,0 +1,104 @@
+import codecs
+
+import pytest
+from django.core import serializers
+
+from accounts.models import Group, Membership
+from tests.groups.classes import REAL_NAME, STUDENT_ID
+from tests.ladders.climbing import beat, enter, rate
+from tests.support.work import database_work
+from tests.tournaments.events import Event
+from tests.web.visiting import Visitor
+
+
+@pytest.fixture
+def cup(group, new_person, new_bot):
+    """Amy's bot beats everyone, Ben's nobody, and Cy has none. The ladder and the tournament share a slug."""
+    amy, ben = new_person("amy"), new_person("ben")
+    group.admit(amy, ben)
+    group.imported(f'username,real_name,student_id\namy,{REAL_NAME},{STUDENT_ID}\ncy,"=SUM(1,2)",@x')
+    group.ladder(baselines=["house-random", "house-greedy"])
+    enter("week", new_bot("a-bot", amy, version="v2"), new_bot("b-bot", ben))
+    beat("a-bot", "house-greedy", 3, "week")
+    beat("house-greedy", "b-bot", 3, "week")
+    rate()
+    return Event(group.organiser, ["a-bot", "b-bot"], slug="week", group=group.slug).start()
+
+
+def test_the_results_have_every_member_in_every_event_and_names_stay_text(group, cup, anyone):
+    cup.play_to_the_end()
+    reply = group.organiser.request("GET", f"{group.path}/results.csv")
+    assert reply.content.startswith(codecs.BOM_UTF8)
+    assert "no-store" in reply["Cache-Control"]
+    sheet, table = group.sheet(), anyone.call("GET", "/ladders/week/standings")["results"]
+    ranks = {row["player"]: str(row["rank"]) for row in table}
+    assert float(sheet["amy"].pop("ladder.week.rating")) == pytest.approx(
+        next(row["rating"] for row in table if row["player"] == "a-bot"), abs=0.1
+    )
+    assert sheet["amy"] == {
+        "username": "amy",
+        "real_name": REAL_NAME,
+        "student_id": STUDENT_ID,
+        "ladder.week.bot": "a-bot",
+        "ladder.week.version": "v2",
+        "ladder.week.rank": ranks["a-bot"],
+        "ladder.week.games": "3",
+        "ladder.week.beats.house-greedy": "yes",
+        "ladder.week.beats.house-random": "",
+        "tournament.week.bot": "a-bot",
+        "tournament.week.version": "v2",
+        "tournament.week.rank": "1",
+        "tournament.week.points": "1",
+        "tournament.week.status": "active",
+    }
+    assert (sheet["ben"]["ladder.week.beats.house-greedy"], sheet["ben"]["tournament.week.rank"]) == (
+        "no",
+        "2",
+    )
+    assert [cell for cell in sheet["cy"].values() if cell] == ["cy", "'=SUM(1,2)", "'@x"]
+
+
+def test_an_organiser_sees_everyones_progress_and_a_member_its_own(group, cup, new_person):
+    rows = group.call("GET", "progress")["results"]
+    assert [(row["username"], row["bots"]) for row in rows] == [
+        ("amy", ["a-bot"]),
+        ("ben", ["b-bot"]),
+        ("cy", []),
+    ]
+    assert rows[0]["results"][0]["beats"] == {"house-random": None, "house-greedy": True}
+    group.admit(dee := new_person("dee"))
+    assert [row["username"] for row in dee.call("GET", f"{group.path}/progress")["results"]] == ["dee"]
+
+
+def test_more_members_take_no_more_queries(group, cup):
+    teacher = Visitor(group.organiser.player).client
+    paths = [
+        f"/api/v1{group.path}/{what}" for what in ("members", "progress", "results.csv", "password-links.csv")
+    ]
+
+    def queries(path):
+        with database_work() as work:
+            assert teacher.get(path).status_code == 200
+        return work.queries
+
+    paths += [group.path, f"{group.path}/members"]
+    few = [queries(path) for path in paths * 2][len(paths) :]  # A tournament's standings are remembered.
+    group.imported("\n".join(["username", *(f"more{number}" for number in range(40))]))
+    assert [queries(path) for path in paths] == few
+
+
+def test_a_finished_group_is_erased_of_its_details_and_keeps_its_results(group, cup, new_person):
+    new_person("eve")
+    group.imported(f"username,real_name\neve,{REAL_NAME}")
+    assert group.refused("POST", "erase")["code"] == "wrong_state"
+    cup.play_to_the_end()
+    assert group.refused("POST", "erase")["code"] == "wrong_state"
+    group.organiser.call("PATCH", "/ladders/week", {"status": "retired"})
+
+    assert group.call("POST", "erase")["erased_at"]
+
+    stored = serializers.serialize("json", [*Group.objects.all(), *Membership.objects.all()])
+    assert not [text for text in (REAL_NAME, STUDENT_ID, group.code, "SUM") if text in stored]
+    assert (group.sheet()["amy"]["tournament.week.rank"], group.listed("invitations")) == ("1", {})
+    assert group.send("username\nlate").status_code == group.refused("POST", "code")["status"] == 409
+    assert group.sign_up("late").status_code == 400
