@@ -92,11 +92,11 @@ class HandAnalysis:
 
     def _estimates(self) -> Iterator[Estimate]:
         """Before each move. A forced move that shows no new tile changes nothing, so the estimate stands."""
-        estimate = self._position(self._start)
+        estimate = self.position(self._start)
         yield estimate
         for last, step in zip(self._steps, self._steps[1:], strict=False):
             if is_choice(last) or _shows_a_tile(last) or last.before.forfeited != step.before.forfeited:
-                estimate = self._position(step.before)
+                estimate = self.position(step.before)
             yield estimate
 
     def _deal(self) -> Iterator[tuple[int, Estimate, Estimate]]:
@@ -113,17 +113,17 @@ class HandAnalysis:
             if not _shows_a_tile(step):
                 continue
             # That a seat drew when it could have played is its choice, and not its luck.
-            before = self._position(step.before, draws=True) if is_choice(step) else estimates[index]
+            before = self.position(step.before, draws=True) if is_choice(step) else estimates[index]
             # A forfeit that follows at once is no part of the tile's worth.
             goes_on = index + 1 < len(estimates) and self._steps[index + 1].before is step.after
-            after = estimates[index + 1] if goes_on else self._position(step.on_table)
+            after = estimates[index + 1] if goes_on else self.position(step.on_table)
             # The estimate between two draws cancels, and so does its error.
             if runs and runs[-1][0] == step.made.seat and runs[-1][2] is before:
                 before = runs.pop()[1]
             runs.append((step.made.seat, before, after))
         return iter(runs)
 
-    def _position(self, state: State, *, draws: bool = False) -> Estimate:
+    def position(self, state: State, *, draws: bool = False) -> Estimate:
         if state.to_move is None:
             return Estimate([*self._chances_after(state.forfeited, state.scores)], [0.0] * self._rules.sides)
         return self._average(state, endings_from(state, self._rng, draws=draws), _work_of_a_point(state))

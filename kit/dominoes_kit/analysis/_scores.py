@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
-from math import sqrt
+from math import ceil, sqrt
 from random import Random
 from statistics import NormalDist, fmean, pvariance
 from typing import NamedTuple
@@ -18,10 +18,12 @@ _HANDS_MEASURED = 400
 _USUAL_HAND = 5
 """The first that has no bonus for being early."""
 
-_SPREAD_SCALE = 1.0
-_UNEVEN_GAINS = 0.42
-_LAST_POINT = 0.45
-_FEWEST_HANDS = 0.5
+# Fitted on games of `greedy`, from other seeds than the benchmark's.
+_SCALE = 0.95
+_SCALE_IF_PLAYS_SCORE = 0.85
+_OVERSHOOT = 0.42
+_HANDS_TO_FINISH_EXACTLY = 4
+_FEWEST_HANDS = 0.25
 
 _normal = NormalDist().cdf
 
@@ -61,35 +63,49 @@ def chances_after(
 ) -> tuple[float, ...]:
     """The share that each side can expect, once this hand has left these scores. `forfeited` is in order."""
     standing = [side for side in range(rules.sides) if side not in forfeited]
-    hands_left = 0 if target_reached(rules, scores, tuple(forfeited)) else rules.max_hands - hand_number
+    is_over = hand_number >= rules.max_hands or target_reached(rules, scores, tuple(forfeited))
     beaten = [
         float(forfeited.index(side) if side in forfeited else len(forfeited)) for side in range(rules.sides)
     ]
     for one, other in combinations(standing, 2):
-        ahead = _ahead(rules, scores, one, other, standing, hands_left)
+        if is_over:
+            ahead = (scores[one] > scores[other]) + (scores[one] == scores[other]) / 2
+        else:
+            ahead = _ahead(rules, hand_number, scores, (one, other), standing)
         beaten[one] += ahead
         beaten[other] += 1 - ahead
     return tuple([count / (rules.sides - 1) for count in beaten])
 
 
 def _ahead(
-    rules: Rules, scores: tuple[int, ...], one: int, other: int, standing: Collection[int], hands_left: int
+    rules: Rules, hand_number: int, scores: tuple[int, ...], pair: tuple[int, int], standing: Collection[int]
 ) -> float:
-    """The lead takes a random walk, until one of the two or a third side reaches the target."""
-    lead = scores[one] - scores[other]
-    if not hands_left or not lead:
-        return (lead > 0) + (lead == 0) / 2
-    pace = pace_of(rules)
-    thirds = [scores[side] for side in standing if side not in (one, other)]
-    to_go = max(rules.target - max([(scores[one] + scores[other]) / 2, *thirds]), 1)
-    hands = (to_go + _UNEVEN_GAINS * pace.unevenness - _LAST_POINT) / pace.gain
-    spread = _SPREAD_SCALE * pace.swing * sqrt(min(max(hands, _FEWEST_HANDS), hands_left))
-    return 0.5 + (_normal(lead / spread) - 0.5) * _scores_stand(rules, scores, hands_left)
-
-
-def _scores_stand(rules: Rules, scores: tuple[int, ...], hands_left: int) -> float:
-    """The chance that the game ends before `love` wipes the scores: that some side on 0 stays there."""
+    """The chance that the first of the pair finishes ahead of the second, in a game that is not over."""
+    one, other = scores[pair[0]], scores[pair[1]]
+    if one == other:
+        return 0.5
+    thirds = [scores[side] for side in standing if side not in pair]
+    to_go = max(rules.target - max([(one + other) / 2, *thirds]), 1)
+    ahead = _normal((one - other) / _spread(rules, hand_number, to_go))
     if any(rules.scorer.carried_over((1,) * rules.sides)):
-        return 1
-    hands = min(max(rules.target - max(scores), 1) * (rules.sides - 1), hands_left)
-    return 1 - (1 - (1 - 1 / rules.sides) ** hands) ** scores.count(0)
+        return ahead
+
+    # Under `love` the scores are wiped, unless a side that is on 0 stays there to the end.
+    hands = min(max(rules.target - max(scores), 1) * (rules.sides - 1), rules.max_hands - hand_number)
+    stand = 1 - (1 - (1 - 1 / rules.sides) ** hands) ** scores.count(0)
+    return 0.5 + stand * ((ahead if one and other else one > other) - 0.5)
+
+
+@lru_cache(maxsize=4096)
+def _spread(rules: Rules, hand_number: int, to_go: float) -> float:
+    """The standard deviation of a lead, which takes a random walk until `to_go` more points are scored."""
+    pace = pace_of(rules)
+    # Where plays score, a game stops as the target is reached. Otherwise the last award runs past it.
+    overshoot = 0 if rules.scores_plays else _OVERSHOOT * pace.unevenness
+    hands = (to_go + overshoot) / pace.gain + _HANDS_TO_FINISH_EXACTLY * rules.scorer.must_finish_exactly
+    hands = min(max(hands, _FEWEST_HANDS), rules.max_hands - hand_number)
+    variance = hands * pace.swing**2
+    for number in range(hand_number + 1, min(hand_number + 1 + ceil(hands), _USUAL_HAND)):
+        bonus = sum(bonus.points for bonus in rules.scorer.bonuses(number, None, rules.empty_board))
+        variance += (pace.swing + bonus) ** 2 - pace.swing**2
+    return (_SCALE_IF_PLAYS_SCORE if rules.scores_plays else _SCALE) * sqrt(variance)
