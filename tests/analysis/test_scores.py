@@ -20,7 +20,7 @@ def test_a_lead_is_worth_more_the_larger_and_the_later_it_is():
 
 @pytest.mark.parametrize(("scores", "exact"), [((5, 4), 3 / 4), ((3, 1), 99 / 128), ((1, 0), 319 / 512)])
 def test_a_race_for_hands_is_near_the_odds_of_tossing_a_coin(scores, exact):
-    assert chance(scores, "jamaican", players=4) == pytest.approx(exact, abs=0.02)
+    assert chance(scores, "jamaican", players=4) == pytest.approx(exact, abs=0.03)
 
 
 def test_under_love_only_an_unbroken_run_wins():

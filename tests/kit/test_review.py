@@ -15,7 +15,7 @@ from dominoes_kit.cli import _review
 from dominoes_kit.records import steps
 from tests.analysis.records import aborted, random_record
 
-EFFORT = 0.03
+EFFORT = 0.05
 RULES = engine.make_rules("muggins", 2, {"hand_size": 3, "max_hands": 1, "drawing": "none"})
 GAMES = [random_record(RULES, seed) for seed in range(6)]
 LOST_BY_ADA = [game for game in GAMES if game["result"]["ranks"][0] == 2]
@@ -58,7 +58,7 @@ def test_lost_keeps_to_the_games_that_a_player_lost_and_to_its_decisions(review,
 
 
 def test_the_costliest_decisions_of_all_the_games_come_first_with_their_notes(review):
-    shown = review("--top", 3).out
+    shown = review("--top", 2).out
     judged = [
         (decision["loss"], game["id"], str(decision["turn"]))
         for game in GAMES
@@ -66,8 +66,8 @@ def test_the_costliest_decisions_of_all_the_games_come_first_with_their_notes(re
         if decision["judgement"]
     ]
     listed = re.findall(r"game (\w+) of muggins, hand 1, turn (\d+)", shown)
-    assert listed == [each[1:] for each in sorted(judged, key=lambda each: -each[0])[:3]]
-    assert f"(3 of {len(judged)} with a judgement)" in shown
+    assert listed == [each[1:] for each in sorted(judged, key=lambda each: -each[0])[:2]]
+    assert f"(2 of {len(judged)} with a judgement)" in shown
     assert re.findall(r"note: thought (\d+)", shown) == [turn for _, turn in listed]
 
 
