@@ -34,7 +34,7 @@ JUDGED = ("random", "greedy", "expert")
 JUDGEMENT_TABLES = {
     "draw": (make_rules("draw", 2), 12),
     "muggins": (make_rules("muggins", 2), 6),
-    "partner-block, one hand": (make_rules("partner-block", 4, {"max_hands": 1}), 36),
+    "partner-block, one hand": (make_rules("partner-block", 4, {"max_hands": 1}), 24),
     "matador for three, one hand": (make_rules("matador", 3, {"max_hands": 1}), 12),
 }
 
@@ -51,10 +51,9 @@ CALIBRATION_TABLES = {
     "all-threes for four": make_rules("all-threes", 4),
     "dominican": make_rules("dominican", 4),
 }
-EQUALS = {"greedy": 120, "hurried": 40}
+EQUALS = {"greedy": 80, "hurried": 40}
 """Games at each table, with this player in every seat."""
-POSITIONS_OF_A_GAME = 4
-CALIBRATION_EFFORT = 0.25
+POSITIONS_OF_A_GAME = 2
 
 LONG_GAMES = {
     "cuban": make_rules("cuban", 4),
@@ -136,10 +135,10 @@ def forecasts(rng: Random, scale: float) -> Iterator[Forecast]:
                 for step in filter(is_choice, steps(record)):
                     if rng.random() < POSITIONS_OF_A_GAME / choices:
                         view = engine.view(step.before, step.made.seat)
-                        verdict = judge(view, step.made.move, CALIBRATION_EFFORT)
+                        verdict = judge(view, step.made.move)
                         chance = next(m["chance"] for m in verdict["moves"] if m["move"] == verdict["move"])
                         yield forecast("move", chance=chance, outcome=outcomes[view.side])
-                        point = HandAnalysis([step], CALIBRATION_EFFORT).position(step.before)
+                        point = HandAnalysis([step], 1).position(step.before)
                         for chance, outcome in zip(point.chances, outcomes, strict=True):
                             yield forecast("graph", chance=chance, outcome=outcome)
 

@@ -17,7 +17,10 @@ from tests.bots.positions import TABLES, each, position
 LITTLE = 0.002
 # Every variant, going round the table sizes, and every unusual option.
 SOME_TABLES = [
-    *((name, row.players[index % len(row.players)], {}) for index, (name, row) in enumerate(VARIANTS.items())),
+    *(
+        (name, row.players[index % len(row.players)], {})
+        for index, (name, row) in enumerate(VARIANTS.items())
+    ),
     *(table for table in TABLES if table[2]),
 ]
 THREE_HANDS = random_record(make_rules("muggins", 2, {"hand_size": 3, "max_hands": 3, "target": 500}))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from math import hypot
+from math import hypot, sqrt
 from operator import sub
 from random import Random
 from statistics import fmean
@@ -18,13 +18,15 @@ DECIMALS = 4
 JUDGEMENTS = {"inaccuracy": 0.02, "mistake": 0.05, "blunder": 0.10}
 """The least loss that gets each name."""
 
-_WORK_OF_THE_RACE = 90_000
-_WORK_OF_A_ROUND = 20_000
-_MOST_ROUNDS = 8
-MOST_WORK_OF_A_DECISION = _WORK_OF_THE_RACE + _MOST_ROUNDS * _WORK_OF_A_ROUND
+_WORK_OF_THE_RACE = 60_000
+_WORK_OF_THE_ROUNDS = (60_000, 30_000, 30_000, 40_000)
+MOST_WORK_OF_A_DECISION = _WORK_OF_THE_RACE + sum(_WORK_OF_THE_ROUNDS)
 
 _ERRORS_TO_BE_CLEAR = 3
 _ERRORS_TO_BE_CLOSE = 2
+
+_OPTIMISM = 0.07
+"""Playouts let the seat play on more carefully than its rivals, which adds this many standard deviations."""
 
 
 def judge(view: View, move: Move, effort: float = 1.0) -> Document:
@@ -39,9 +41,9 @@ def judge(view: View, move: Move, effort: float = 1.0) -> Document:
     best = race(trials, moves, round(_WORK_OF_THE_RACE * effort)) if len(moves) > 1 else played
 
     # The race's winner was partly lucky in its deals, so none of those is used again.
-    fresh = _Samples(trials, moves)
-    for _ in range(_MOST_ROUNDS):
-        fresh.add(_WORK_OF_A_ROUND * effort)
+    fresh = _Samples(trials, moves, 0 if view.rules.blind else _OPTIMISM)
+    for work in _WORK_OF_THE_ROUNDS:
+        fresh.add(work * effort)
         if best is played or not _is_close(*fresh.gap(best, played)):
             break
 
@@ -81,8 +83,8 @@ def _is_close(loss: float, error: float) -> bool:
 class _Samples:
     """Trials in which all the moves meet the same deals."""
 
-    def __init__(self, trials: Trials, moves: Sequence[Move]) -> None:
-        self._trials, self._moves = trials, moves
+    def __init__(self, trials: Trials, moves: Sequence[Move], optimism: float) -> None:
+        self._trials, self._moves, self._optimism = trials, moves, optimism
         self._weights: list[float] = []
         self._values: dict[Move, list[float]] = {move: [] for move in moves}
 
@@ -95,7 +97,9 @@ class _Samples:
                     values.append(value)
 
     def chance(self, move: Move) -> float:
-        return fmean(self._values[move], self._weights)
+        mean = fmean(self._values[move], self._weights)
+        spread = sqrt(fmean([(value - mean) ** 2 for value in self._values[move]], self._weights))
+        return max(mean - self._optimism * spread, 0.0)
 
     def gap(self, better: Move, worse: Move) -> tuple[float, float]:
         """How far one move is ahead of another, and the standard error of that."""
@@ -104,4 +108,5 @@ class _Samples:
         mean = fmean(gaps, weights)
         deviations = [weight * (gap - mean) for weight, gap in zip(weights, gaps, strict=True)]
         # As if one more deal had the widest gap: a few deals that happen to agree are not certainty.
-        return mean, hypot(fmean(weights), *deviations) / sum(weights)
+        error = hypot(fmean(weights), *deviations) / sum(weights)
+        return self.chance(better) - self.chance(worse), error
