@@ -2,6 +2,7 @@
 
 import secrets
 import signal
+from datetime import UTC, datetime
 
 import pytest
 
@@ -60,6 +61,17 @@ def test_a_retired_ladder_ends_the_run(desk, service, admin):
     run.wait_for("until Ctrl-C")
     admin.call("PATCH", f"/ladders/{slug}", {"status": "retired"})
     assert run.finish(1).output.endswith(f"dominoes: the {slug} ladder has been retired\n")
+
+
+def test_a_ladder_that_closes_ends_the_run_well_and_counts_its_games(desk, service, admin):
+    bot, slug = service.bot(capacity=1), create(admin, "ladders")
+    run = desk.run(bot, f"greedy --ladder {slug}")
+    run.wait_until(lambda: run.games)
+    admin.call("PATCH", f"/ladders/{slug}", {"closes_at": datetime.now(UTC).isoformat()})
+    assert f"The {slug} ladder has closed." in run.finish().output
+    wait_until(lambda: bot.call("GET", f"/ladders/{slug}")["final_at"])
+    standings = bot.call("GET", f"/ladders/{slug}/standings")["results"]
+    assert [row["games"] for row in standings if row["player"] == bot.name] == [len(run.games)]
 
 
 def test_a_bot_enters_a_tournament_and_plays_it_across_its_own_restart(desk, service, admin):

@@ -32,8 +32,13 @@ class Ladder(GameSource):
         self._say(f"On the {self._slug} ladder until Ctrl-C{_rating(entry)}.")
 
     def advance(self) -> None:
-        self._check_status()
         outages, entry = self._tracker.outages, self._read_entry()
+        # Second, because a ladder that has just closed has no entries to read.
+        ladder = self._client.request("GET", route("ladders", self._slug))
+        if ladder["status"] == "retired" and ladder.get("closes_at"):
+            self._finish(ladder)
+            return
+        self._check_status(ladder["status"])
         if entry is None and outages != self._outages_when_entered:
             # The server may have been restored from a backup that is older than the entry.
             entry = self._client.request("POST", self._entry, {})
@@ -45,8 +50,19 @@ class Ladder(GameSource):
             reason = entry["paused_reason"]
             raise KitError(f"the {self._slug} ladder paused this entry. {reason} Running again does that.")
 
-    def _check_status(self) -> None:
-        status = self._client.request("GET", route("ladders", self._slug))["status"]
+    def _finish(self, ladder: Json) -> None:
+        """A deadline is how a ladder is meant to end, so it is no failure."""
+        # Asked afresh, as a game may have been dealt just before the close.
+        self._tracker.read(self._client.turns())
+        self.exhausted = True
+        self._say(
+            f"The {self._slug} ladder has closed. Games under way still count, and then the standings are "
+            f"final: {self._client.server}/ladders/{self._slug}"
+        )
+        if following := ladder["next_season"]:
+            self._say(f"Its next season is --ladder {following}")
+
+    def _check_status(self, status: str) -> None:
         if status == "retired":
             raise KitError(f"the {self._slug} ladder has been retired")
         if status != self._status:
