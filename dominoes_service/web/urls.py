@@ -6,6 +6,7 @@ from dominoes_service.web.views import (
     comparisons,
     directing,
     due,
+    editor,
     game,
     games,
     home,
@@ -21,11 +22,13 @@ from dominoes_service.web.views import (
 from dominoes_service.web.views.errors import with_error_pages
 from dominoes_service.web.views.groups import joining, members, organising
 from dominoes_service.web.views.groups import pages as groups
+from dominoes_service.web.views.groups import programs as group_programs
 from dominoes_service.web.views.visitors import View
 from tournaments.desk import views as desk
 
 GAME = "games/(?P<game_id>[A-Za-z0-9]+)"
 NAME = "(?P<name>[A-Za-z0-9_-]+)"
+NUMBER = "(?P<number>[0-9]+)"
 SLUG = "(?P<slug>[A-Za-z0-9_-]+)"
 DESK = f"tournaments/{SLUG}/desk"
 
@@ -96,4 +99,17 @@ urlpatterns = [
     _page(f"account/players/{NAME}/revoke-key", account.revoke_key, "revoke-key"),
     _page(f"account/players/{NAME}/(?P<action>enter|leave)", account.change_entry, "change-entry"),
     _page(f"account/players/{NAME}/delete", account.delete, "delete-bot"),
+    _page("write", editor.write, "write"),
+    _page("write/trials", editor.start_trial, "try"),
+    _page(f"write/trials/{NUMBER}", editor.trial, "trial"),
+    _page(f"account/players/{NAME}/program", editor.page, "editor"),
+    _page(f"account/players/{NAME}/program/status", editor.status, "editor-status"),
+    _page(f"account/players/{NAME}/program/stop", editor.stop_hosting, "stop-hosting"),
+    _page(f"account/players/{NAME}/program/{NUMBER}", editor.download_program, "download-program"),
+    _page(f"groups/{SLUG}/programs", group_programs.page, "group-programs"),
+    _page(
+        f"groups/{SLUG}/programs/(?P<kind>ladders|tournaments)/(?P<event>[a-z0-9_-]+)",
+        group_programs.download,
+        "group-download",
+    ),
 ]

@@ -13,6 +13,8 @@ from accounts.queries import get_player
 from dominoes_service.web import urls
 from dominoes_service.web.views import home
 from games.actions import create_game
+from hosting.actions import upload
+from hosting.actions.checks import conclude
 from tests.groups.classes import Class
 from tests.ladders.climbing import beat, enter, rate
 from tests.support.api import Api, make_bot
@@ -50,6 +52,9 @@ def busy_site(ada, bob, ladders):
     group.ladder(name=MARKUP, baselines=["house-greedy"], closes_at=in_days(1))
     enter("week", Api(get_player("ada-bot")))
     beat("ada-bot", "house-greedy", slug="week")
+    hosted = make_bot("ada-hosted", ada.person)
+    for failure in ("", MARKUP):
+        conclude(upload(hosted, f"#{MARKUP}{failure}".encode(), "python", MARKUP + failure), failure)
     rate()
 
 
@@ -64,7 +69,8 @@ def crawl(visitor):
         if match.namespace != "web" or len(pages) == PAGES_OF_A_KIND:
             continue
         pages.append(visitor.get(path))
-        links = {urljoin(path, href).partition("#")[0]: None for href in pages[-1].values("href", "a")}
+        anchors = [each for tag, each in pages[-1].tags if tag == "a" and "download" not in each]
+        links = {urljoin(path, each["href"]).partition("#")[0]: None for each in anchors if "href" in each}
         waiting += [link for link in links if link not in seen]
         seen.update(links)
     return [page for pages in by_kind.values() for page in pages]
@@ -99,6 +105,7 @@ def test_every_link_leads_to_a_sound_page_on_which_users_text_stays_text(busy_si
     quoting = {resolve(page.path).url_name for page in pages if MARKUP in page.text}
     assert quoting >= {"home", "ladder", "player", "tournaments", "tournament"}
     assert not signed_in or quoting >= {"groups", "group", "group-members", "group-settings", "import-roster"}
+    assert not signed_in or quoting >= {"editor", "write", "group-programs"}
     kinds = {resolve(page.path).url_name for page in pages}
     assert kinds >= {"play", "games", "game", "ladders", "variants", "rules"}
     assert kinds >= ({"new-game", "seek", "account", "manage", "password"} if signed_in else {"sign-in"})

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from dominoes_service.web import kit_wheel
 from dominoes_service.web.urls import urlpatterns
+from hosting.actions import upload
 from tests.groups.classes import REAL_NAME, STUDENT_ID, Class
 from tests.support.api import Api, make_bot, make_person
 from tests.tournaments.events import Event, make_director
@@ -27,6 +28,10 @@ WHO_MAY = [
     (SIGNED_IN, "new-game game-act seek report-search enter-tournament leave-tournament account password"),
     (SIGNED_IN, "analyse"),
     ({"ada"}, "manage new-key revoke-key change-entry delete-bot"),
+    (SIGNED_IN, "write try trial"),
+    ({"ada"}, "editor editor-status stop-hosting"),
+    ({"ada", "admin"}, "download-program"),
+    ({"bob"}, "group-programs group-download"),
     # Bob organises the group. The ladder and the tournament are of no group.
     ({"bob", "admin"}, "new-ladder new-tournament"),
     ({"admin"}, "edit-ladder close-ladder next-season"),
@@ -78,19 +83,21 @@ def admitted(people):
 def test_each_route_of_the_site_admits_those_in_the_table_and_nobody_else(
     people, admitted, ada, bob, ladders
 ):
-    make_bot("robo", ada.person)
+    program = upload(make_bot("robo", ada.person), b"pass", "python")
     Event(make_director("dan"), slug="draw")
     group = Class(Api(bob.person), "draw")
     group.admit(Api(people["member"]))
     rows = "".join(f"{name},{REAL_NAME},{STUDENT_ID}\n" for name in ("member", "invited", "made"))
     link = group.imported(f"username,real_name,student_id\n{rows}")["made"]["password_link"]
     private = [group.code, REAL_NAME, STUDENT_ID, link.rpartition("=")[2]]
+    group.ladder("week")
     game_id = seat("draw", ada, bob)
 
     def who_may(pattern):
         is_variant = pattern.name in ("exhibition", "new-game", "rules")
         values = {"name": "draw" if is_variant else "robo", "slug": "draw", "game_id": game_id}
         values |= {"file_name": kit_wheel.file_name(), "table": "standings.csv"}
+        values |= {"number": program.pk, "kind": "ladders", "event": "week"}
         values["action"] = "join" if pattern.name == "game-act" else "enter"
         parts = {part: values[part] for part in pattern.pattern.regex.groupindex}
         path = reverse(f"web:{pattern.name}", kwargs=parts)

@@ -20,6 +20,7 @@ from dominoes_service.web.views.errors import flashing_refusals
 from dominoes_service.web.views.visitors import account_of, signed_in_post, site_address
 from games.actions import delete_bot
 from ladders import actions as ladder_actions
+from ladders.models import Entry, Ladder
 from ladders.queries import entries_of, get_ladder, list_ladders
 
 KEY_SHOWN_FOR = timedelta(minutes=10)
@@ -33,20 +34,21 @@ def overview(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             name = form.cleaned_data["name"]
             return _key_page(request, name, lambda key: actions.create_bot(user, name, key=key))
-    return render(
-        request, "web/account/overview.html", {"form": form, "bots": bots_of(user)}, status=form.status
-    )
+    bots = list(bots_of(user))
+    paused = [entry for entry in entries_of(bots) if entry.paused_reason]
+    context = {"form": form, "bots": bots, "paused": paused}
+    return render(request, "web/account/overview.html", context, status=form.status)
 
 
 @login_required
 def manage(request: HttpRequest, name: str) -> HttpResponse:
-    player = _own_player(request, name)
+    player = own_player(request, name)
     entries = entries_of([player])
     context: dict[str, Any] = {
         "player": player,
         "keys": player.keys.order_by("pk"),
         "entries": entries,
-        "ladders": list_ladders("open", player.owner_id).exclude(pk__in=[each.ladder_id for each in entries]),
+        "ladders": ladders_to_enter(player, entries),
     }
     if player.kind != Player.Kind.BOT:
         return render(request, "web/account/player.html", context)
@@ -62,7 +64,7 @@ def manage(request: HttpRequest, name: str) -> HttpResponse:
 @signed_in_post
 @never_cache
 def new_key(request: HttpRequest, name: str) -> HttpResponse:
-    player = _own_player(request, name)
+    player = own_player(request, name)
     with flashing_refusals(request):
         return _key_page(request, name, lambda key: actions.issue_key(player, key))
     return redirect("web:manage", player.name)
@@ -70,7 +72,7 @@ def new_key(request: HttpRequest, name: str) -> HttpResponse:
 
 @signed_in_post
 def revoke_key(request: HttpRequest, name: str) -> HttpResponse:
-    player = _own_player(request, name)
+    player = own_player(request, name)
     with flashing_refusals(request):
         actions.revoke_key(player, request.POST.get("key", ""))
         messages.success(request, "That key no longer works.")
@@ -79,16 +81,16 @@ def revoke_key(request: HttpRequest, name: str) -> HttpResponse:
 
 @signed_in_post
 def change_entry(request: HttpRequest, name: str, action: str) -> HttpResponse:
-    player = _own_player(request, name)
+    player = own_player(request, name)
     with flashing_refusals(request):
         ladder = get_ladder(request.POST.get("ladder", ""))
         (ladder_actions.enter if action == "enter" else ladder_actions.leave)(ladder, player)
-    return redirect("web:manage", player.name)
+    return redirect("web:editor" if request.GET.get("from") == "editor" else "web:manage", player.name)
 
 
 @signed_in_post
 def delete(request: HttpRequest, name: str) -> HttpResponse:
-    bot = _own_player(request, name)
+    bot = own_player(request, name)
     if bot.kind != Player.Kind.BOT:
         raise Http404
     delete_bot(bot)
@@ -96,7 +98,11 @@ def delete(request: HttpRequest, name: str) -> HttpResponse:
     return redirect("web:account")
 
 
-def _own_player(request: HttpRequest, name: str) -> Player:
+def ladders_to_enter(player: Player, entries: list[Entry]) -> list[Ladder]:
+    return list(list_ladders("open", player.owner_id).exclude(pk__in=[each.ladder_id for each in entries]))
+
+
+def own_player(request: HttpRequest, name: str) -> Player:
     player = get_player(name)
     if player.owner_id != request.user.pk or player.retired:
         raise Http404
@@ -111,7 +117,7 @@ def _key_page(request: HttpRequest, name: str, issue: Callable[[str], object]) -
     if not sending.is_repeat:
         issue(key)
         sending.has_acted = True
-    player = _own_player(request, name)
+    player = own_player(request, name)
     is_recent = timezone.now() - sending.first_sent_at < KEY_SHOWN_FOR
     if not (is_recent and player.keys.filter(digest=key_digest(key)).exists()):
         messages.info(request, "That key cannot be shown again, and no other was made.")

@@ -22,6 +22,7 @@ from dominoes_service.web.views.visitors import account_of, signed_in_post, site
 from tournaments import actions, queries
 from tournaments.history import WINNERS
 from tournaments.models import Place, Tournament
+from tournaments.queries.frozen import own_programs
 
 PAGE_SIZE = 30
 MOST_IN_A_SQUARE_TABLE = 32
@@ -68,6 +69,10 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     by, sent = account_of(request).person, request.POST
     try:
+        if "agree" in sent:
+            entrant = actions.agree_to_entry(by, slug, queries.entrant_id(sent["agree"]))
+            messages.success(request, f"You agreed to the entry of {entrant.name}.")
+            return redirect("web:tournament", slug)
         if "proposal" in sent:
             entrant = actions.answer_proposal(by, slug, queries.entrant_id(sent["proposal"]), accept=True)
         else:
@@ -111,6 +116,7 @@ def _own_part(request: HttpRequest, tournament: Tournament) -> dict[str, Any]:
         "own_players": [user.username, *(bot.name for bot in bots_of(user))],
         "own_games": [game for game in own_games(request) if game.organiser == tournament.organiser],
         "own_entrants": list(entrants),
+        "own_programs": own_programs(tournament, list(entrants), user),
     }
 
 
