@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/analysis.py [judgements] [calibration] [cost] [--seed N] [--scale X]
 
-With no section it runs them all, in about a quarter of an hour of CPU time. Fit constants on another seed.
+With no section it runs them all, in about 12 minutes of CPU time. Fit constants on another seed.
 """
 
 import argparse
@@ -32,10 +32,10 @@ PLAYERS = {**BOTS, "hurried": partial(BOTS["expert"], budget=3000)}
 JUDGED = ("random", "greedy", "expert")
 
 JUDGEMENT_TABLES = {
-    "draw": (make_rules("draw", 2), 12),
+    "draw": (make_rules("draw", 2), 6),
     "muggins": (make_rules("muggins", 2), 6),
-    "partner-block, one hand": (make_rules("partner-block", 4, {"max_hands": 1}), 24),
-    "matador for three, one hand": (make_rules("matador", 3, {"max_hands": 1}), 12),
+    "partner-block, one hand": (make_rules("partner-block", 4, {"max_hands": 1}), 12),
+    "matador for three, one hand": (make_rules("matador", 3, {"max_hands": 1}), 6),
 }
 
 CALIBRATION_TABLES = {
@@ -51,7 +51,7 @@ CALIBRATION_TABLES = {
     "all-threes for four": make_rules("all-threes", 4),
     "dominican": make_rules("dominican", 4),
 }
-EQUALS = {"greedy": 80, "hurried": 40}
+EQUALS = {"greedy": 65, "hurried": 25}
 """Games at each table, with this player in every seat."""
 POSITIONS_OF_A_GAME = 2
 

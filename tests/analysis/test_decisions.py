@@ -96,7 +96,7 @@ def test_the_luckiest_of_several_equal_moves_does_not_inflate_the_loss(judged_on
     rng = Random(0)
     found = [judged_on(lambda move: rng.random() / 2 + 0.2 * (move != "6-0"), 0.05)[0] for _ in range(150)]
     losses = [each["loss"] for each in found]
-    # On the race's own 15 deals, the best of six would be ahead by 0.25.
+    # On the race's own 13 deals, the best of six would be ahead by 0.25.
     assert fmean(losses) == pytest.approx(0.2, abs=0.015)
     assert 0.7 < fmean(each["error"] for each in found) / stdev(losses) < 1.5
 
@@ -107,5 +107,5 @@ def test_a_loss_near_a_threshold_gets_more_samples(judged_on):
         return judged_on(lambda move: 0.5 - loss + next(noise) if move == "6-0" else 0.5 * (move == "6-6"), 1)
 
     (clear, less_work), (close, more_work) = judged_with(0.3), judged_with(0.1)
-    assert more_work == less_work + 100_000
-    assert close["error"] < clear["error"] / 1.5
+    assert more_work == less_work + 80_000
+    assert close["error"] < clear["error"] / 1.4

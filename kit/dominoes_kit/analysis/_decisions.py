@@ -18,8 +18,8 @@ DECIMALS = 4
 JUDGEMENTS = {"inaccuracy": 0.02, "mistake": 0.05, "blunder": 0.10}
 """The least loss that gets each name."""
 
-_WORK_OF_THE_RACE = 60_000
-_WORK_OF_THE_ROUNDS = (60_000, 30_000, 30_000, 40_000)
+_WORK_OF_THE_RACE = 50_000
+_WORK_OF_THE_ROUNDS = (50_000, 25_000, 25_000, 30_000)
 MOST_WORK_OF_A_DECISION = _WORK_OF_THE_RACE + sum(_WORK_OF_THE_ROUNDS)
 
 _ERRORS_TO_BE_CLEAR = 3

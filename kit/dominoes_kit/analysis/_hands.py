@@ -16,9 +16,9 @@ from ._decisions import DECIMALS, MOST_WORK_OF_A_DECISION, judge, verdict_json
 from ._open_playouts import Ending, endings_from, endings_of_deals
 from ._scores import chances_after
 
-_WORK_OF_A_POINT = 25_000
-_WORK_OF_A_BLIND_POINT = 100_000
-_WORK_OF_A_DEAL = 60_000
+_WORK_OF_A_POINT = 20_000
+_WORK_OF_A_BLIND_POINT = 80_000
+_WORK_OF_A_DEAL = 45_000
 
 
 class Estimate(NamedTuple):
