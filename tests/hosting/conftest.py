@@ -1,0 +1,8 @@
+import pytest
+
+from ladders.actions import create_default_ladders
+
+
+@pytest.fixture
+def house(house, sandbox_runtime):
+    create_default_ladders()

@@ -1,0 +1,69 @@
+"""Hosted bots in this process, with the test standing in for the workers. The sandbox is the real one."""
+
+from games.queries import backlog
+from hosting.actions import checks, turns
+from hosting.queries import waiting_checks
+from tests.support.api import check_against_schema
+from tests.support.playing import sweep
+
+FIRST = "def choose(view):\n    return view.legal_moves[0]\n"
+LAST = "def choose(view):\n    return view.legal_moves[-1]\n"
+RAISES = "def choose(view):\n    raise ValueError('my secret plan')\n"
+ONE_HAND = {"variant": "block", "options": {"max_hands": 1}}
+
+
+def saying(note):
+    return f"def choose(view):\n    return view.legal_moves[0], {note!r}\n"
+
+
+def put(caller, content, name=None, content_type="text/x-python", **query):
+    path = f"/api/v1/bots/{name or caller.name}/program"
+    response = caller.client.generic("PUT", path, content, content_type, query_params=query)
+    check_against_schema("PUT", path, response)
+    return response
+
+
+def program(caller):
+    return caller.call("GET", f"/bots/{caller.name}/program")
+
+
+def run_checks():
+    while checks.check_next():
+        pass
+
+
+def pass_checks(failure=""):
+    """Without the trial hands, which also lets in a bot that would fail them."""
+    for waiting in waiting_checks():
+        checks.conclude(waiting, failure)
+
+
+def host(caller, source=FIRST, **query):
+    assert put(caller, source, **query).status_code == 202
+    pass_checks()
+    caller.player.refresh_from_db()
+    return caller
+
+
+def play_hosted_turns():
+    """One in each game that has one. Says whether there was any."""
+    due = [game for games in backlog.hosted().values() for game in games]
+    for game in due:
+        assert turns.play_turn(*game)
+    return bool(due)
+
+
+def work():
+    """Until the service owes no game a move."""
+    while play_hosted_turns() or sweep():
+        pass
+
+
+def against(caller, *others, **body):
+    """A single hand, made by the caller. Gives its id."""
+    players = [caller.name, *(others or ["house-greedy"])]
+    return caller.call("POST", "/games", ONE_HAND | {"players": players} | body)["id"]
+
+
+def logs(caller, game_id):
+    return caller.call("GET", f"/bots/{caller.name}/logs", game=game_id)["results"]

@@ -1,0 +1,109 @@
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from ladders import tasks
+from ladders.models import Entry, Rating
+from ladders.queries.seekers import GAMES_FOR_A_VERSION
+from tests.hosting.hosted import LAST, RAISES, host, work
+from tests.ladders.climbing import beat, enter, entry, match, names, rate, resign, seat, standings
+
+
+def have_played(name, games):
+    beat(name, "house-greedy")
+    rate()
+    Rating.objects.filter(player__name=name).update(counted_games=games)
+
+
+@pytest.fixture
+def resting(new_bot):
+    bot = host(new_bot("rest"))
+    enter("draw", bot)
+    have_played("rest", GAMES_FOR_A_VERSION)
+    return bot
+
+
+def test_a_new_version_plays_at_once_until_it_has_its_games(new_bot):
+    ada = host(new_bot("ada"))
+    enter("draw", ada)
+    have_played("ada", GAMES_FOR_A_VERSION - 4)
+
+    made = match()
+    assert (len(made), match(ada)) == (4, [])
+    for game in made:
+        resign(game.public_id, names(game)[1])
+    rate()
+    assert match(ada) == []
+    host(ada, LAST)
+    assert len(match()) == 10
+
+
+def test_a_resting_bot_plays_only_those_who_need_an_opponent(resting, new_bot):
+    other = host(new_bot("other"))
+    enter("draw", other)
+    have_played("other", GAMES_FOR_A_VERSION)
+    assert match() == []
+    ada, bob = new_bot("ada", capacity=1), new_bot("bob", capacity=1)
+    enter("draw", ada, bob)
+
+    (together,) = match(ada, bob)
+    assert names(together) == ["ada", "bob"]
+    resign(together.public_id, "bob")
+    bob.call("DELETE", "/ladders/draw/entry")
+    (game,) = match(ada)
+    assert names(game) in (["ada", "rest"], ["ada", "other"])
+    assert not Entry.objects.filter(waiting_since__isnull=False).exists()
+
+
+@pytest.mark.any_database
+def test_a_new_version_meets_resting_bots_and_the_house(resting, new_bot):
+    enter("draw", host(new_bot("ada")))
+
+    met = Counter(name.partition("-")[0] for game in match() for name in names(game))
+
+    assert (met["ada"], met["rest"] > 0, met["house"] > 0) == (10, True, True)
+
+
+def test_it_stays_in_the_standings_while_it_is_entered(resting, ada):
+    enter("draw", ada)
+    beat("ada", "house-greedy")
+    rate()
+    Rating.objects.update(last_played_at=F("last_played_at") - timedelta(days=400))
+
+    assert list(standings(ada)) == ["rest"]
+    resting.call("DELETE", "/ladders/draw/entry")
+    assert list(standings(ada)) == []
+
+
+def test_a_bot_that_keeps_failing_is_paused_and_told_why_until_it_is_fixed(new_bot):
+    ada = host(new_bot("ada", capacity=3), RAISES)
+    enter("draw", ada)
+    made = match()
+    work()
+    rate()
+    tasks.match()
+
+    reason = entry(ada)["paused_reason"]
+    assert "faults in 3 games in a row" in reason
+    assert "raised an error" in reason
+    assert any(game.public_id in reason for game in made)
+    assert "secret" not in reason  # Anybody can read it.
+    assert match() == []
+    host(ada, LAST)
+    tasks.match()
+    assert entry(ada)["status"] == "active"
+
+
+@pytest.mark.any_database
+def test_an_old_versions_faults_do_not_pause_the_new_one(new_bot):
+    ada = host(new_bot("ada"), RAISES)
+    enter("draw", ada)
+    for _ in range(3):
+        seat("ada", "house-greedy")
+    host(ada, LAST)
+    work()
+    rate()
+
+    assert entry(ada)["status"] == "active"

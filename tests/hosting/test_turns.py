@@ -1,0 +1,176 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from accounts.actions import set_banned
+from dominoes_kit._sandbox import SandboxedPlayer, SandboxError
+from games.actions import Pinned, arrange_game
+from games.models import Game
+from games.queries import backlog, get_game
+from games.sharing import Party
+from hosting import tasks
+from hosting.actions import turns
+from hosting.models import LogEntry
+from hosting.sharing import TournamentsFirst
+from tests.hosting.hosted import (
+    ONE_HAND,
+    RAISES,
+    against,
+    host,
+    logs,
+    play_hosted_turns,
+    saying,
+    work,
+)
+from tests.support.playing import run_house_bots, run_out_of_time
+
+
+def at_hosted_turn(caller, **body):
+    game_id = against(caller, auto=False, **body)
+    run_house_bots()
+    assert get_game(game_id).duty == Game.Duty.HOSTED
+    return game_id
+
+
+def notes(game_id):
+    return set(get_game(game_id).moves.filter(seat=0).values_list("note", flat=True)) - {""}
+
+
+def test_a_game_is_finished_by_the_program_that_began_it_and_by_nothing_else(ada):
+    first = at_hosted_turn(host(ada, saying("old")))
+    second = at_hosted_turn(host(ada, saying("new")))
+    ada.call("DELETE", "/bots/ada/program")
+
+    move = {"move": ada.call("GET", f"/games/{first}")["view"]["legal_moves"][0]}
+    assert ada.refused("POST", f"/games/{first}/moves", move)["code"] == "forbidden"
+    inbox = ada.call("POST", "/turns", {"moves": [{"game": first, **move}]})
+    assert (inbox["results"][0]["code"], inbox["turns"]) == ("forbidden", [])
+    work()
+
+    assert (notes(first), notes(second)) == ({"old"}, {"new"})
+    assert [get_game(each).seating[0].version for each in (first, second)] == ["1", "2"]
+    assert get_game(first).status == "finished"
+    assert get_game(against(ada)).seating[0].is_remote
+
+
+@pytest.mark.any_database
+def test_an_organiser_can_name_the_program(ada, bob):
+    old = Pinned(host(ada, saying("old")).player.program_id, "1")
+    host(ada, saying("new"))
+    rules = get_game(against(bob)).rules
+
+    game = arrange_game(
+        rules, [ada.player, host(bob).player], organiser="tournament:cup", pinned={ada.player.pk: old}
+    )
+    work()
+
+    assert (notes(game.public_id), game.seating[0].version) == ({"old"}, "1")
+    assert ada.call("GET", "/me")["version"] == "2"
+
+
+def test_a_turn_that_waits_or_loses_its_sandbox_costs_no_time_and_no_fault(ada, monkeypatch):
+    def killed(*_):
+        raise SandboxError("Its process was killed.")
+
+    game_id = at_hosted_turn(host(ada))
+    with monkeypatch.context() as patch:
+        patch.setattr(SandboxedPlayer, "ask", killed)
+        tasks.play()
+    assert not backlog.hosted()  # It is put off.
+    run_out_of_time(game_id)
+    work()
+
+    game = get_game(game_id)
+    assert (game.status, game.seating[0].strikes, game.seating[0].bank) == ("finished", 0, 30)
+    assert logs(ada, game_id) == []
+
+
+def test_a_fault_is_a_strike_and_a_random_move_and_the_log_opens_when_the_game_is_over(ada, bob):
+    game_id = at_hosted_turn(host(ada, "print('loading')\n" + RAISES), clock={"strikes": 2})
+    turn = get_game(game_id).turn
+    play_hosted_turns()
+    game = get_game(game_id)
+    assert (game.seating[0].strikes, game.moves.get(turn=turn).by) == (1, "timeout")
+    assert ada.refused("GET", "/bots/ada/logs", game=game_id)["code"] == "wrong_state"
+    work()
+
+    assert get_game(game_id).result["ending"] == "forfeit"
+    first, _ = logs(ada, game_id)
+    assert (first["turn"], "loading\n" in first["printed"]) == (turn, True)
+    assert "my secret plan" in first["fault"]
+    assert bob.refused("GET", "/bots/bob/logs", game=game_id)["code"] == "not_found"
+    assert b"secret plan" not in bob.request("GET", f"/games/{game_id}/record").getvalue()
+
+
+@pytest.mark.any_database
+def test_a_log_has_a_bounded_size_and_age(ada):
+    source = "def choose(view):\n    print('x' * 30_000)\n    return view.legal_moves[0]\n"
+    game_id = at_hosted_turn(host(ada, source))
+    work()
+    tasks.forget_old_logs()
+
+    printed = "".join(entry["printed"] for entry in logs(ada, game_id))
+    assert printed[turns.LONGEST_LOG :] == turns.LOG_IS_FULL
+    LogEntry.objects.update(written_at=F("written_at") - timedelta(days=31))
+    tasks.forget_old_logs()
+    assert logs(ada, game_id) == []
+
+
+def test_a_hosted_bot_sits_down_at_once_and_strangers_cannot_use_up_its_room(new_bot, bob):
+    ada = new_bot("ada", capacity=1)
+    earlier = against(bob, "ada")
+    host(ada)
+    assert get_game(earlier).status == "playing"
+    cy = new_bot("cy")
+
+    assert get_game(against(cy, "ada")).status == "playing"
+    assert cy.refused("POST", "/games", ONE_HAND | {"players": ["cy", "ada"]})["code"] == "at_capacity"
+    assert get_game(against(ada)).status == "playing"
+
+
+@pytest.mark.any_database
+def test_a_banned_bots_program_is_not_run(ada):
+    game_id = at_hosted_turn(host(ada, saying("ran")), clock={"strikes": 1})
+    set_banned(ada.player, True)
+    work()
+
+    assert (get_game(game_id).result["ending"], notes(game_id)) == ("forfeit", set())
+
+
+@pytest.mark.any_database
+def test_with_hosting_off_no_program_runs_and_nobody_loses_by_it(ada, settings):
+    game_id = at_hosted_turn(host(ada, saying("ran")))
+    settings.HOSTING = False
+    tasks.play()
+    tasks.sweep()
+
+    assert (get_game(game_id).status, notes(game_id)) == ("aborted", set())
+    assert not ada.call("GET", "/me")["hosted"]
+    assert get_game(against(ada)).seating[0].is_remote
+
+
+def test_a_turn_counts_for_the_bots_owner_or_for_whoever_made_the_game(ada, bob):
+    friendly = get_game(against(host(bob), host(ada).name))
+    arranged = {
+        label: arrange_game(friendly.rules, [ada.player, bob.player], organiser=label)
+        for label in ("ladder:block", "tournament:cup")
+    }
+    parties = {game.public_id: party for party, games in backlog.hosted().items() for game in games}
+
+    assert parties.pop(friendly.public_id) == Party(False, bob.player.owner_id, True)
+    for label, game in arranged.items():
+        mover = (ada, bob)[game.to_move].player
+        assert parties[game.public_id] == Party(label == "tournament:cup", mover.owner_id, True)
+
+
+def test_tournaments_have_nine_tenths_of_the_time_and_accounts_share_the_rest_however_slow_one_is():
+    cost = {Party(True, 1, True): 0.01, Party(False, 2, True): 0.01, Party(False, 3, True): 0.2}
+    shares, had, now = TournamentsFirst(), dict.fromkeys(cost, 0.0), 0.0
+    while now < 200:
+        party = shares.choose(cost)
+        shares.charge(party, cost[party], now)
+        had[party] += cost[party]
+        now += cost[party]
+
+    assert [seconds / now for seconds in had.values()] == pytest.approx([0.9, 0.05, 0.05], abs=0.025)

@@ -1,0 +1,166 @@
+import hashlib
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from accounts import limits
+from dominoes_kit._sandbox import SandboxError
+from hosting.actions import checks
+from hosting.models import Program, ProgramFile
+from tests.hosting.hosted import FIRST, LAST, RAISES, against, host, pass_checks, program, put, run_checks
+from tests.support.api import signed_in
+
+
+def standing(bot):
+    player = bot.call("GET", "/me")
+    return player["hosted"], player["version"]
+
+
+def test_an_upload_plays_once_it_is_checked_and_one_that_fails_leaves_the_last_playing(ada):
+    reply = put(ada, FIRST)
+    assert (reply.status_code, reply.json()["status"], standing(ada)) == (202, "checking", (False, ""))
+    run_checks()
+    ready = program(ada)
+    assert (ready["status"], ready["version"], ready["detail"]) == ("ready", "1", None)
+    assert ready["sha256"] == hashlib.sha256(FIRST.encode()).hexdigest()
+
+    put(ada, RAISES)
+    run_checks()
+
+    failed = program(ada)
+    assert (failed["status"], failed["version"], failed["playing_version"]) == ("failed", "2", "1")
+    assert "line 2" in failed["detail"]
+    assert "ValueError: my secret plan" in failed["detail"]
+    assert standing(ada) == (True, "1")
+
+
+@pytest.mark.any_database
+def test_deleting_the_program_outlasts_a_check_in_progress(ada):
+    host(ada)
+    put(ada, LAST)
+    ada.call("DELETE", "/bots/ada/program")
+    pass_checks()
+
+    assert standing(ada) == (False, "1")
+    assert ada.refused("GET", "/bots/ada/program")["code"] == "not_found"
+    assert standing(host(ada, LAST)) == (True, "3")
+
+
+def test_a_version_that_has_played_names_one_program(ada):
+    host(ada, FIRST, version="a")
+    host(ada, LAST, version="a")  # It had not played.
+    against(ada)
+
+    assert put(ada, FIRST, version="a").json()["code"] == "wrong_state"
+    host(ada, FIRST, version="b")
+    assert standing(host(ada, LAST, version="a")) == (True, "a")
+    assert ada.refused("PATCH", "/bots/ada", {"version": "c"})["code"] == "wrong_state"
+    assert ada.call("PATCH", "/bots/ada", {"capacity": 5})["capacity"] == 5
+
+
+@pytest.mark.any_database
+def test_a_version_that_begins_a_game_during_the_check_is_not_replaced(ada):
+    host(ada, FIRST, version="a")
+    put(ada, LAST, version="a")
+    against(ada)
+    pass_checks()
+
+    assert "Another program has played as version 'a'" in program(ada)["detail"]
+
+
+@pytest.mark.any_database
+def test_numbering_passes_over_the_versions_that_played_over_http(new_bot):
+    ada = new_bot("ada", version="1")
+    against(ada)
+    ada.call("PATCH", "/bots/ada", {"version": "beta"})
+
+    assert put(ada, FIRST, version="1").json()["code"] == "wrong_state"
+    assert put(ada, FIRST).json()["version"] == "2"
+
+
+@pytest.mark.any_database
+def test_the_same_bytes_again_are_the_same_version(ada):
+    assert [put(ada, FIRST).json()["version"] for _ in range(2)] == ["1", "1"]
+    pass_checks()
+    put(ada, RAISES)
+    pass_checks("It raised.")
+
+    assert put(ada, FIRST).json()["version"] == "1"
+
+
+def test_uploads_have_their_own_limit_which_failed_checks_do_not_spend(ada, limits_on):
+    limits.UPLOADS.charge(ada.player.pk, limits.UPLOADS.amount - 7)
+    for number in range(8):
+        assert put(ada, f"# {number}").status_code == 202
+        pass_checks("It has no choose.")
+    assert (Program.objects.count(), ProgramFile.objects.count()) == (1, 1)
+    for number in range(7):  # More than `version_changes` allows.
+        host(ada, f"{FIRST}# {number}")
+
+    refused = put(ada, LAST)
+    assert (refused.status_code, refused.json()["limit"]) == (429, "uploads")
+
+
+@pytest.mark.any_database
+def test_an_accounts_bytes_are_limited(ada, limits_on):
+    limits.UPLOADED_BYTES.charge(ada.player.owner_id, limits.UPLOADED_BYTES.amount - 1)
+    host(ada)
+    assert put(ada, LAST).json()["limit"] == "uploaded_bytes"
+
+
+@pytest.mark.any_database
+def test_a_bad_upload_is_refused_by_its_cause(ada, settings):
+    assert "text/x-python" in put(ada, FIRST, content_type="application/json").json()["detail"]
+    assert list(put(ada, FIRST, version="x" * 65).json()["errors"]) == ["version"]
+    assert list(put(ada, FIRST, version="a\nb").json()["errors"]) == ["version"]
+    assert put(ada, b"#" * (16 * 1024 * 1024 + 1)).status_code == 413
+    assert put(ada, FIRST, name="house-greedy").status_code == 403
+    assert not Program.objects.exists()
+    assert put(ada, FIRST, content_type="Text/X-Python; charset=utf-8").status_code == 202
+    settings.HOSTING = False
+    assert put(ada, LAST).json()["code"] == "forbidden"
+
+
+@pytest.mark.any_database
+def test_a_check_that_we_interrupt_is_put_off_and_in_the_end_given_up(ada, monkeypatch):
+    def fail(*_):
+        raise SandboxError("killed")
+
+    monkeypatch.setattr(checks, "check", fail)
+    put(ada, FIRST)
+    for _ in range(checks.MOST_INTERRUPTIONS):
+        assert (checks.check_next(), checks.check_next(), program(ada)["status"]) == (True, False, "checking")
+        Program.objects.update(checked_at=F("checked_at") - timedelta(minutes=1))
+    run_checks()
+
+    assert program(ada)["detail"] == checks.GAVE_UP
+
+
+@pytest.mark.any_database
+def test_one_accounts_uploads_do_not_keep_anothers_waiting(ada, bob, monkeypatch):
+    monkeypatch.setattr(checks, "check", lambda *_: None)
+    monkeypatch.setattr(checks, "_shares", checks.Shares())
+    for number in range(3):
+        put(ada, f"# {number}")
+    put(bob, FIRST)
+
+    checks.check_next()
+    checks.check_next()
+
+    assert (standing(ada), standing(bob)) == ((True, "1"), (True, "1"))
+
+
+@pytest.mark.any_database
+def test_only_admins_read_a_program_in_the_admin(ada, new_person):
+    host(ada)
+    pk = Program.objects.get().pk
+    root = signed_in(new_person("root", is_staff=True, is_superuser=True))
+    staff = signed_in(new_person("staff", is_staff=True))
+    download = f"/admin/hosting/program/{pk}/file/"
+
+    assert download in root.get("/admin/hosting/program/").text
+    assert root.get(download).content == FIRST.encode()
+    assert (staff.get(download).status_code, signed_in(ada).get(download).status_code) == (403, 302)
+    root.post("/admin/hosting/program/", {"action": "stop", "_selected_action": pk})
+    assert standing(ada) == (False, "1")
