@@ -155,11 +155,6 @@ class Membership(models.Model):
     def __str__(self) -> str:
         return f"Account {self.user_id} in group {self.group_id}"
 
-    @property
-    def awaits_password(self) -> bool:
-        """An unusable password is random, so any that was set since, or unset again, differs from it."""
-        return bool(self.imported_password) and self.imported_password == self.user.password
-
 
 class Usage(models.Model):
     """How much of a rate limit somebody has used. It is a row so that all processes share it."""
