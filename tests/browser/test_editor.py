@@ -46,7 +46,7 @@ def test_a_visitor_signs_up_and_has_a_rated_bot_with_nothing_installed(page, ser
 def test_an_author_finds_a_mistake_by_its_line_and_never_loses_the_text(new_page, service, tmp_path):
     page, owner = new_page(PHONE), service.account()
     bot = service.bot(owner=owner)
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.context.on("dialog", lambda dialog: dialog.accept())
     sign_in(page, owner, f"/account/players/{bot.name}/program")
     write(page, RAISES)
     page.reload()

@@ -13,6 +13,7 @@ from accounts.models import Group, User
 from dominoes_kit import engine
 from dominoes_service.web.frames import Moment
 from games.models import Game
+from hosting.actions.logs import KEPT_FOR
 from hosting.consent import download_notice
 from hosting.models import LogEntry
 from hosting.queries import logs_of, may_read_programs
@@ -27,6 +28,7 @@ _LINE_OF_BOT = re.compile(r'^\s*File "(?:[^"]*/)?bot\.py", line (\d{1,7})', re.M
 class Log(NamedTuple):
     name: str
     lines: list[tuple[LogEntry, Moment]]
+    days_kept: int = KEPT_FOR.days
 
 
 @register.simple_tag

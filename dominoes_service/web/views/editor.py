@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from importlib.resources import files
-from importlib.util import decode_source
 from itertools import chain, count
 from typing import Any
 
@@ -44,6 +43,7 @@ FIRST_GAME = "draw"
 FIRST_OPPONENT = "house-greedy"
 VERSIONS_ON_A_PAGE = 8
 RECENT_GAMES = 6
+UPLOADS_LOOKED_AT = 3
 
 
 def _for_script(view: Callable[..., dict[str, str]]) -> View:
@@ -188,9 +188,9 @@ def _status(request: HttpRequest, bot: Player) -> dict[str, Any]:
 def _latest_source(bot: Player) -> tuple[Program | None, str]:
     """The last upload that can be edited, even if it failed its check, or else the starter."""
     editable = bot.programs.filter(kind=Program.Kind.PYTHON, size__lte=trials.LARGEST_SOURCE)
-    for program in editable.order_by("-pk")[:2]:  # Only the last can have failed.
-        with suppress(SyntaxError, UnicodeError, LookupError):
-            return program, decode_source(queries.content_of(program))
+    for program in editable.order_by("-pk")[:UPLOADS_LOOKED_AT]:
+        with suppress(UnicodeDecodeError):
+            return program, queries.content_of(program).decode("utf-8-sig")
     return None, _starter()
 
 
