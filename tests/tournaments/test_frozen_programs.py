@@ -1,0 +1,89 @@
+"""Hosted entrants' programs at `entries_close_at`. No worker sees the deadline pass."""
+
+import pytest
+from django.utils import timezone
+from tests.hosting.hosted import host, pass_checks, put, saying
+
+from games.queries import get_game
+from hosting.models import Program
+from hosting.queries import content_of
+from tests.support.classroom import in_days
+from tournaments.models import Tournament
+from tournaments.queries import get_tournament, placings
+
+
+@pytest.fixture
+def players(bots):
+    return bots(2)
+
+
+@pytest.fixture
+def event(new_event, players):
+    return new_event(players, entries_close_at=in_days(1), games_per_match=2)
+
+
+def deadline_passes():
+    Tournament.objects.update(entries_close_at=timezone.now())
+
+
+def seated(event, name):
+    """The version and the source in that player's seat."""
+    seat = get_game(event.game_of(name)).seats.get(name=name)
+    return seat.version, seat.program_id and content_of(Program.objects.get(pk=seat.program_id)).decode()
+
+
+def test_every_seat_is_played_by_the_frozen_program_whatever_is_put_or_deleted_later(event, players):
+    ann, bob = players.values()
+    host(host(ann, saying("early")), saying("on time"))
+    host(bob, saying("bob's"))
+    deadline_passes()
+    host(ann, saying("late"))
+    bob.call("DELETE", "/bots/bob/program")
+    assert placings(get_tournament("cup"))[ann.player.owner_id].version == "2"
+
+    event.start()
+    for _ in range(2):
+        assert seated(event, "ann") == ("2", saying("on time"))
+        assert seated(event, "bob") == ("1", saying("bob's"))
+        game = get_game(event.game_of("bob"))
+        mover = players[game.seating[game.to_move].name]
+        assert (
+            mover.refused("POST", f"/games/{game.public_id}/moves", {"move": "pass"})["code"] == "forbidden"
+        )
+        ann.call("DELETE", "/bots/ann/program")
+        ann.call("POST", f"/games/{game.public_id}/resign")
+        event.advance()
+
+
+@pytest.mark.parametrize(("failure", "version"), [("", "2"), ("It raised.", "1")])
+def test_an_upload_that_met_the_deadline_is_waited_for(event, players, failure, version):
+    put(host(players["ann"], saying("1")), saying("2"))
+    deadline_passes()
+    assert event.start().live_games() == {}
+    pass_checks(failure)
+    assert seated(event.advance(), "ann") == (version, saying(version))
+
+
+def test_an_entrant_that_was_not_hosted_at_the_deadline_plays_over_http(event, players):
+    host(players["ann"]).call("DELETE", "/bots/ann/program")
+    deadline_passes()
+    host(players["bob"])
+    event.start()
+    assert (seated(event, "ann")[1], seated(event, "bob")[1]) == (None, None)
+
+
+def test_a_deadline_can_be_extended_but_not_backdated(event, players):
+    host(players["ann"], saying("before"))
+    deadline_passes()
+    event.director.call("PATCH", event.path, {"entries_close_at": in_days(1)})
+    host(players["ann"], saying("extended"))
+    event.director.call("PATCH", event.path, {"entries_close_at": in_days(-1)})
+    host(players["ann"], saying("late"))
+    event.director.call("PATCH", event.path, {"entries_close_at": in_days(-2)})
+    assert seated(event.start(), "ann") == ("2", saying("extended"))
+
+
+def test_with_no_deadline_each_game_has_the_current_program(new_event, players):
+    event = new_event(players)
+    host(players["ann"], saying("now"))
+    assert seated(event.start(), "ann") == ("1", saying("now"))
