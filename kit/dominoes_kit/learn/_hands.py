@@ -1,7 +1,6 @@
 """Many hands in play, as arrays. An array by seat or side has that first, and the hand last."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dominoes_kit.engine.endings import target_reached
 from dominoes_kit.engine.leads import LEADS
@@ -9,8 +8,9 @@ from dominoes_kit.engine.moves import OPENINGS
 from dominoes_kit.engine.playing import pass_points
 from dominoes_kit.engine.tiles import mask_of
 
+from ._history import History
 from ._scoring import NOBODY, awards, for_each, kept, winning_sides
-from ._tables import Masks, Numbers, Tables
+from ._tables import Actions, Masks, Numbers, Tables
 
 NO_ACTION = -1
 
@@ -28,13 +28,11 @@ class Hands:
         self._fronts = np.zeros((rules.players, count), np.intp)
 
         self.held: Masks = np.bitwise_or.reduce(tables.bits[self._rows], axis=2)
-        self.taken = self.held.copy()
-        """What each seat holds or has laid."""
-        self.table, self.flipped = np.zeros((2, count), tables.mask_type)
-        self.stuck_on = np.zeros_like(self.held)
-        self.exposed = np.zeros(self.held.shape, np.uint64)
+        self.laid_by_deal, self.flipped = np.zeros((2, count), tables.mask_type)
+        self.history = History(tables, count)
         self.boneyard = np.full(count, deals.shape[1] - dealt)
-        self.board, self.seat, self.passes = np.zeros((3, count), np.intp)
+        self.board = np.zeros(count, np.intp)
+        self.seat = np.zeros(count, np.uint8)
         """Once a hand is over, `seat` stays the one that moved last."""
         self.scores, self.pending = np.zeros((2, rules.sides, count), np.intp)
         self.winners = np.full(count, NOBODY)
@@ -44,14 +42,14 @@ class Hands:
 
         forced = self._lead()
         self._in_hands = np.bitwise_or.reduce(self.held)
-        self._offer(forced)
+        self._offer(forced, tables.fitting.take(self.board))
 
     def _lead(self) -> Masks | None:
         """Find the openers, and give the tiles that they have to open with."""
         rules, tables = self.rules, self.tables
         if tables.lead_ranks is not None:
             place = tables.lead_ranks[self._deals[:, : rules.players * rules.hand_size]].argmin(axis=1)
-            self.seat = place // rules.hand_size
+            self.seat[:] = place // rules.hand_size
             forced: Masks = tables.bits[self._deals[self._everyone, place]]
             return forced
         start = LEADS[rules.lead].start
@@ -61,63 +59,55 @@ class Hands:
             held = tuple(mask_of(map(tables.encoding.tiles.__getitem__, row)) for row in self._rows[:, hand])
             self.seat[hand], _, laid = start(held, tuple(tiles[rules.players * rules.hand_size :]), 1, None)
             assert laid is not None
-            self.table[hand] = tables.bits[tables.places[laid]]
+            self.laid_by_deal[hand] = tables.bits[tables.places[laid]]
             self.board[hand] = tables.after[0, tables.encoding.action(OPENINGS[laid.index])]
         if laid:
-            lifted = tables.bits[self._rows] == self.table[:, None]
+            lifted = tables.bits[self._rows] == self.laid_by_deal[:, None]
             self._rows = np.take_along_axis(self._rows, lifted.argsort(axis=2, kind="stable"), axis=2)
             self.boneyard -= ~lifted.any(axis=(0, 2))
-            self.held &= ~self.table
-            self.taken &= ~self.table
+            self.held &= ~self.laid_by_deal
         return None
 
-    def _offer(self, forced: Masks | None) -> None:
-        """Work out the legal moves: the tiles that may be laid, and the one other action, if there is one."""
+    def _offer(self, forced: Masks | None, fitting: Masks) -> None:
+        """Work out the legal moves: the tiles that may be laid, and the other action, if there is one."""
         rules, tables = self.rules, self.tables
-        self._mover = self.seat * len(self.seat) + self._everyone
+        self._mover = self.seat.astype(np.intp) * len(self.seat) + self._everyone
         """Where the seat to move is in a flattened array by seat."""
+        self._hand = self.held.take(self._mover)
         if forced is not None:
             playable = forced
         elif rules.blind:
-            playable = np.zeros_like(self.table)
+            playable = np.zeros_like(self._hand)
         else:
-            playable = self.held.take(self._mover) & tables.fitting.take(self.board)
+            playable = self._hand & fitting
         self.playable: Masks = playable * self.in_play
 
         allowed = (self.playable == 0) & self.in_play
-        action: Numbers | int = tables.flip if rules.blind else tables.pass_
+        action: Actions | np.int16 = np.int16(tables.flip if rules.blind else tables.pass_)
         if rules.drawing != "none":
             can_draw = self.boneyard > rules.undrawn
-            action = np.where(can_draw, tables.draw, action)
+            action = np.where(can_draw, np.int16(tables.draw), action)
             if rules.drawing == "at-will":
                 allowed |= can_draw & self.in_play & (self.board != 0)
-        self.other_action: Numbers = allowed * (action - NO_ACTION) + NO_ACTION
+        self.other_action: Actions = allowed * (action - NO_ACTION) + NO_ACTION
 
-    def refused(self, actions: Numbers) -> NDArray[np.bool_]:
-        laid = self.tables.laid.take(self.board * self.tables.width + actions)
-        refused: NDArray[np.bool_] = (laid & self.playable == 0) & (actions != self.other_action)
-        return refused & self.in_play
-
-    def step(self, actions: Numbers) -> None:
-        """Take legal actions, and `idle` in the hands that are over."""
+    def step(self, actions: Actions) -> int | None:
+        """Take the actions, which are `idle` where the hand is over; or else give a hand that refuses one."""
         rules, tables, mover, before = self.rules, self.tables, self._mover, self.board
         play = before * tables.width + actions
-        laid, self.board = tables.laid.take(play), tables.after.take(play)
-        hand = self.held.take(mover) ^ laid
-        self.held.ravel()[mover] = hand
-        self.exposed.ravel()[mover] += tables.exposed.take(actions)
-        self._in_hands ^= laid
-        self.table |= laid
-        fitting, moves_on, forced = tables.fitting.take(self.board), self.in_play, None
+        laid = tables.laid.take(play)
+        if (refused := (laid & self.playable == 0) & (actions != self.other_action) & self.in_play).any():
+            return int(refused.argmax())
 
+        self.board, hand = tables.after.take(play), self._hand ^ laid
+        self.held.ravel()[mover] = hand
+        self._in_hands ^= laid
+        fitting, moves_on, forced = tables.fitting.take(self.board), self.in_play, None
         if rules.scores_plays or rules.scores_passes:
             self._score(np.flatnonzero(laid), play, before)
-        passed = actions == tables.pass_
-        self.passes *= passed | (actions == tables.idle)
-        self.passes += passed
-        self.stuck_on.ravel()[mover] |= fitting * passed
+        self.history.add(mover, actions, laid, fitting)
         if rules.drawing != "none":
-            self._draw(np.flatnonzero(actions == tables.draw), fitting)
+            self._draw(np.flatnonzero(actions == tables.draw))
             moves_on = moves_on & (actions != tables.draw)
         if rules.blind:
             forced = self._flip(np.flatnonzero(actions == tables.flip), fitting)
@@ -130,9 +120,10 @@ class Hands:
         ended = np.flatnonzero(((hand == 0) | is_blocked) & self.in_play)
         self.in_play[ended], self._unsettled[ended] = False, True
         self._out_with[ended] = np.where(hand[ended] == 0, tables.tile[actions[ended]], -1)
-        self.seat = self.seat + (moves_on & self.in_play)
+        self.seat += moves_on & self.in_play
         self.seat *= self.seat != rules.players
-        self._offer(forced)
+        self._offer(forced, fitting)
+        return None
 
     def _score(self, hands: Numbers, play: Numbers, before: Numbers) -> None:
         rules, tables = self.rules, self.tables
@@ -144,7 +135,7 @@ class Hands:
         if rules.scores_passes:
             points = for_each(
                 lambda score, passes, board: pass_points(rules, score, passes, tables.boards[board]),
-                *(scores, self.passes[hands], before[hands]),
+                *(scores, self.history.summary().passes[hands], before[hands]),
             )
         else:
             points = kept(rules, scores, tables.points.take(play[hands]))
@@ -153,13 +144,11 @@ class Hands:
         is_won = for_each(lambda *scores: target_reached(rules, scores, ()), *self.scores[:, scored])
         self.in_play[scored[is_won > 0]] = False
 
-    def _draw(self, hands: Numbers, fitting: Masks) -> None:
+    def _draw(self, hands: Numbers) -> None:
         seats, drawn = self.seat[hands], self.tables.bits[self._deals[hands, -self.boneyard[hands]]]
         self.held[seats, hands] |= drawn
-        self.taken[seats, hands] |= drawn
         self._in_hands[hands] |= drawn
         self.boneyard[hands] -= 1
-        self.stuck_on[seats, hands] = fitting[hands] if self.rules.drawing == "until-playable" else 0
 
     def _flip(self, hands: Numbers, fitting: Masks) -> Masks:
         """Turn over the first tiles, and give those that fit. The others go to the back."""
@@ -167,7 +156,7 @@ class Hands:
         fronts = self._fronts[seats, hands]
         tiles = self._rows[seats, hands, fronts % ring]
         self.flipped[hands] |= self.tables.bits[tiles]
-        forced = np.zeros_like(self.table)
+        forced = np.zeros_like(self.laid_by_deal)
         forced[hands] = self.tables.bits[tiles] & fitting[hands]
 
         back = forced[hands] == 0
@@ -186,7 +175,9 @@ class Hands:
         if self.rules.scorer.defers_points:
             self.scores[:, hands] += self.pending[:, hands] * (out_with >= 0)
             self.pending[:, hands] = 0
-        self.winners[hands] = winners = winning_sides(self.rules, pips, self.seat[hands], out_with >= 0)
+        self.winners[hands] = winners = winning_sides(
+            self.rules, pips, self.seat[hands].astype(np.intp), out_with >= 0
+        )
 
         won = np.flatnonzero(winners != NOBODY)
         hands, winners = hands[won], winners[won]

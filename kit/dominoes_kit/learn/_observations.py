@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._hands import Hands
-from ._tables import BITS_OF_A_COUNT, Masks, Numbers
+from ._tables import Masks, Numbers
 
 
 def observe(hands: Hands, observers: Numbers) -> NDArray[np.float32]:
@@ -12,16 +12,15 @@ def observe(hands: Hands, observers: Numbers) -> NDArray[np.float32]:
     rules, encoding, count = hands.rules, hands.tables.encoding, len(observers)
     fields, tiles = encoding.fields, len(encoding.tiles)
     seats, sides = _from_observer(observers, rules.players), _from_observer(observers, rules.sides)
-    held = hands.held.take(seats)
+    held, past = hands.held.take(seats), hands.history.summary()
     groups = [
         held[:, :1] * (not rules.blind),
-        hands.table[:, None],
-        hands.taken.take(seats) ^ held,
-        held & hands.flipped[:, None] if rules.blind else hands.stuck_on.take(seats),
+        (hands.laid_by_deal | np.bitwise_or.reduce(past.laid))[:, None],
+        past.laid.take(seats),
+        held & hands.flipped[:, None] if rules.blind else past.stuck_on.take(seats),
     ]
     numbers = encoding.shapes["exposed"][1]
-    exposed = hands.exposed.take(seats)[:, :, None] >> BITS_OF_A_COUNT * np.arange(numbers, dtype=np.uint64)
-    exposed = exposed.astype(np.uint8).reshape(count, -1) & (1 << BITS_OF_A_COUNT) - 1
+    exposed = past.exposed.reshape(-1, numbers).take(seats, axis=0).reshape(count, -1)
     steps_to_mover = np.where(hands.in_play, (hands.seat - observers) % rules.players, -1)
 
     values = np.empty((count, encoding.size), np.float32)
@@ -33,7 +32,7 @@ def observe(hands: Hands, observers: Numbers) -> NDArray[np.float32]:
     values[:, fields["hand_sizes"]] = np.bitwise_count(held) / np.float32(tiles)
     values[:, fields["boneyard"]] = hands.boneyard[:, None] / tiles
     values[:, fields["to_move"]] = steps_to_mover[:, None] == np.arange(rules.players)
-    values[:, fields["passes"]] = hands.passes[:, None] / rules.players
+    values[:, fields["passes"]] = past.passes[:, None] / rules.players
     values[:, fields["scores"]] = np.minimum(hands.scores.take(sides) / rules.target, 1)
     values[:, fields["pending"]] = np.minimum(hands.pending.take(sides) / rules.target, 1)
     values[:, fields["forfeited"]] = 0
@@ -50,5 +49,5 @@ def _from_observer(observers: Numbers, size: int) -> Numbers:
 
 
 def _flags(masks: Masks, tiles: int) -> NDArray[np.uint8]:
-    flags = np.unpackbits(masks.view(np.uint8).ravel(), bitorder="little")
-    return flags.reshape(*masks.shape, -1)[:, :, :tiles].reshape(len(masks), -1)
+    by_byte = masks.view(np.uint8).reshape(masks.size, -1)
+    return np.unpackbits(by_byte, axis=1, count=tiles, bitorder="little").reshape(len(masks), -1)

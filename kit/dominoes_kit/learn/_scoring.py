@@ -1,8 +1,10 @@
 """Scoring many hands at once. The engine's own rules are asked, once for each distinct case."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dominoes_kit.engine import Rules
 from dominoes_kit.engine.blocks import BLOCK_RULES
@@ -11,6 +13,7 @@ from dominoes_kit.engine.endings import unless_bust
 from ._tables import Numbers, Tables
 
 NOBODY = -1
+_UNKNOWN = -2
 
 
 def for_each(rule: Callable[..., int], *columns: Numbers) -> Numbers:
@@ -23,17 +26,31 @@ def for_each(rule: Callable[..., int], *columns: Numbers) -> Numbers:
     return np.fromiter(map(rule, *arguments), np.intp, len(cases))[case_of_row]
 
 
-def winning_sides(rules: Rules, pips: Numbers, last: Numbers, is_domino: np.ndarray) -> Numbers:
+def winning_sides(rules: Rules, pips: Numbers, last: Numbers, is_domino: NDArray[np.bool_]) -> Numbers:
     """From the pips by seat and hand, and the seat that moved last."""
-    block_rule, sides = BLOCK_RULES[rules.block_by], rules.sides
-
-    def wins_the_block(last: int, *pips: int) -> int:
-        seat = block_rule(pips, sides, last)
-        return NOBODY if seat is None else seat % sides
-
-    winners, blocked = last % sides, np.flatnonzero(~is_domino)
-    winners[blocked] = for_each(wins_the_block, last[blocked], *pips[:, blocked])
+    winners, blocked = last % rules.sides, np.flatnonzero(~is_domino)
+    pips, last = pips.take(blocked, axis=1), last[blocked]
+    # A block is decided by comparing seats or sides, so hands in which those compare alike are one case.
+    known, by_side = _block_winners(rules), _by_side(rules, pips)
+    ranks = (pips[:, None] > pips).sum(axis=1)
+    cases = np.ravel_multi_index((*ranks, last, np.sign(by_side[0] - by_side[1]) + 1), known.shape)
+    new = np.flatnonzero(known.take(cases) == _UNKNOWN)
+    for hand in new[np.unique(cases[new], return_index=True)[1]]:
+        seat = BLOCK_RULES[rules.block_by](pips[:, hand].tolist(), rules.sides, int(last[hand]))
+        known.flat[cases[hand]] = NOBODY if seat is None else rules.side_of(seat)
+    winners[blocked] = known.take(cases)
     return winners
+
+
+@lru_cache(maxsize=8)
+def _block_winners(rules: Rules) -> NDArray[np.int8]:
+    """Filled in as cases arise: by each seat's rank, the last to move, and how the first sides compare."""
+    return np.full((*[rules.players] * (rules.players + 1), 3), _UNKNOWN, np.int8)
+
+
+def _by_side(rules: Rules, pips: Numbers) -> Numbers:
+    totals: Numbers = pips.reshape(rules.players // rules.sides, rules.sides, pips.shape[1]).sum(axis=0)
+    return totals
 
 
 def awards(
@@ -49,7 +66,7 @@ def awards(
     def bonus(tile: int, board: int) -> int:
         return sum(each.points for each in scorer.bonuses(1, tiles[tile], tables.boards[board]))
 
-    by_side = pips.reshape(rules.players // sides, sides, -1).sum(axis=0)
+    by_side = _by_side(rules, pips)
     from_winner = np.take_along_axis(by_side, (winners + np.arange(sides)[:, None]) % sides, axis=0)
     points = for_each(award, (out_with >= 0).astype(np.intp), *from_winner)
     if scorer.has_bonuses:

@@ -53,7 +53,7 @@ class Simulator:
     @property
     def to_move(self) -> NDArray[np.intp]:
         """The seat, or -1 where the hand is over."""
-        return np.where(self._hands.in_play, self._hands.seat, -1)
+        return np.where(self._hands.in_play, self._hands.seat.astype(np.intp), -1)
 
     @property
     def scores(self) -> NDArray[np.intp]:
@@ -71,7 +71,7 @@ class Simulator:
         """Those of the seats to move, or where the hand is over of the last to move; or of `seats`."""
         self._hands.settle()
         if seats is None:
-            return observe(self._hands, self._hands.seat)
+            return observe(self._hands, self._hands.seat.astype(np.intp))
         seats = np.full(self.count, seats) if np.ndim(seats) == 0 else seats
         seats = self._integers("seats", seats, (self.count,))
         if (wrong := (seats < 0) | (seats >= self.rules.players)).any():
@@ -111,21 +111,18 @@ class Simulator:
         chosen = tables.ways.take(
             hands.board * (ways * places) + (way * np.uint8(places) + tile), mode="clip"
         )
-        actions: Numbers = hands.other_action + (chosen - hands.other_action) * is_play
-        return actions
+        return (hands.other_action + (chosen - hands.other_action) * is_play).astype(np.intp)
 
     def step(self, actions: ArrayLike) -> None:
         """Take an action in every hand in play. If one is not legal, raise `IllegalMove` and take none."""
         hands, idle = self._hands, self._tables.idle
         given = self._integers("actions", actions, (self.count,))
         # As unsigned, a negative number is out of range too.
-        actions = np.minimum(given.view(np.uintp), idle).view(np.intp)
-        np.maximum(actions, idle * ~hands.in_play, out=actions)
-        if (refused := hands.refused(actions)).any():
-            hand = int(refused.argmax())
+        actions = given.view(np.uintp).clip(max=idle).astype(np.int16)
+        np.maximum(actions, np.int16(idle) * ~hands.in_play, out=actions)
+        if (hand := hands.step(actions)) is not None:
             move = self.encoding.moves[actions[hand]] if actions[hand] < idle else "no move"
             raise IllegalMove(f"action {given[hand]} ({move}) is not legal in hand {hand}; see masks()")
-        hands.step(actions)
 
     @staticmethod
     def _integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Numbers:

@@ -17,8 +17,7 @@ from ._encoding import Encoding, board_fields
 Masks = NDArray[np.unsignedinteger[Any]]
 """Groups of tiles, with a bit for each place in `Encoding.tiles`."""
 Numbers = NDArray[np.intp]
-
-BITS_OF_A_COUNT = 4
+Actions = NDArray[np.int16]
 
 
 class Tables:
@@ -35,14 +34,14 @@ class Tables:
         self.idle = len(encoding.moves)
         """One more action, which changes nothing. Hands that are over take it."""
         self.width = self.idle + 1
-        self.exposed = np.zeros(self.width, np.uint64)
-        """By action, what it adds to the counts of the numbers exposed, which are packed into one integer."""
+        self.exposed = np.full(self.width, -1)
+        """By action, the number that it leaves on an end, or -1."""
         self.tile = np.full(self.width, -1)
         for action, move in enumerate(encoding.moves):
             if move.tile is not None:
                 self.tile[action] = self.places[move.tile]
             if move.exposed is not None:
-                self.exposed[action] = 1 << BITS_OF_A_COUNT * move.exposed
+                self.exposed[action] = move.exposed
 
         self.boards = _reachable(rules.empty_board)
         self.fitting = self._masks(tiles_in(board.fitting) for board in self.boards)
@@ -76,7 +75,7 @@ class Tables:
         self.points = np.zeros_like(self.after)
         self.with_way = np.zeros((most_ways, len(numbers)), self.mask_type)
         """By way and board, the tiles that can be laid in a first way, in a second, and so on."""
-        self.ways = np.zeros((len(numbers), most_ways, len(self.places)), np.intp)
+        self.ways = np.zeros((len(numbers), most_ways, len(self.places)), np.int16)
         """By board, way and tile, the action."""
         for board, number in numbers.items():
             for tile, place in self.places.items():
