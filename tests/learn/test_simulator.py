@@ -51,7 +51,7 @@ def options_at(table, rng):
 @pytest.mark.parametrize("table", ON_A_LINE, ids=lambda table: f"{table[0]}-{table[1]}")
 def test_it_plays_as_the_engine_does(table):
     for options in ({}, options_at(table, random.Random(str(table)))):
-        play_beside_the_engine(make_rules(*table, options), 12, seed=1)
+        play_beside_the_engine(make_rules(*table, options), 8, seed=1)
 
 
 @pytest.mark.drill

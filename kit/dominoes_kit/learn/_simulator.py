@@ -8,7 +8,7 @@ from dominoes_kit.engine.layouts import LAYOUTS
 
 from ._hands import NO_ACTION, Hands
 from ._observations import observe
-from ._tables import Numbers, tables_of
+from ._tables import Masks, Numbers, tables_of
 
 
 class Simulator:
@@ -34,8 +34,14 @@ class Simulator:
 
     def shuffle(self) -> NDArray[np.intp]:
         """Random deals for `reset`: the whole set in the order dealt, as places in `encoding.tiles`."""
-        deals = np.tile(np.arange(len(self.encoding.tiles)), (self.count, 1))
-        return self._rng.permuted(deals, axis=1, out=deals)
+        # Sorting random keys, whose low bits are the tiles, is quicker than NumPy's own shuffle.
+        tiles = len(self.encoding.tiles)
+        low_bits = np.uint32((1 << tiles.bit_length()) - 1)
+        keys = self._random(self.count * tiles, np.uint32).reshape(self.count, tiles)
+        keys &= ~low_bits
+        keys |= np.arange(tiles, dtype=np.uint32)
+        keys.sort()
+        return (keys & low_bits).astype(np.intp)
 
     def reset(self, deals: ArrayLike | None = None) -> None:
         """Start every hand afresh, from these deals or from random ones."""
@@ -80,49 +86,55 @@ class Simulator:
 
     def masks(self) -> NDArray[np.bool_]:
         """Which actions the seats to move may take. None, where the hand is over."""
-        hands = self._hands
-        laid = self._tables.laid[:, : self._tables.idle].take(hands.board, axis=0)
+        hands, tables = self._hands, self._tables
+        laid = tables.laid[:, : tables.idle].take(hands.board[hands.live], axis=0)
         laid &= hands.playable[:, None]
-        masks: NDArray[np.bool_] = laid != 0
+        masks = np.zeros((self.count, tables.idle), np.bool_)
+        masks[hands.live] = laid != 0
         with_other = np.flatnonzero(hands.other_action != NO_ACTION)
-        masks[with_other, hands.other_action[with_other]] = True
+        masks[np.arange(self.count)[hands.live][with_other], hands.other_action[with_other]] = True
         return masks
 
     def random_actions(self) -> NDArray[np.intp]:
         """A legal action for each hand in play, each as likely as another. It builds no masks."""
         hands, tables = self._hands, self._tables
-        by_way = tables.with_way.take(hands.board, axis=1) & hands.playable
-        counts = np.bitwise_count(by_way)
-        plays = counts.sum(axis=0, dtype=np.uint8)
+        board = hands.board[hands.live]
+        by_way = [hands.playable, *(tiles.take(board) & hands.playable for tiles in tables.with_way[1:])]
+        counts = [np.bitwise_count(tiles) for tiles in by_way]
+        plays = sum(counts[1:], counts[0])
         choices = plays + (hands.other_action != NO_ACTION)
-        to_skip = (self._rng.random(self.count, np.float32) * choices).astype(np.uint8)
+        to_skip = (np.multiply(self._random(len(board), np.uint16), choices, dtype=np.uint32) >> 16).astype(
+            np.uint8
+        )
         is_play = to_skip < plays
 
-        tiles, way = by_way[0], np.zeros(self.count, np.uint8)
+        tiles, way = by_way[0], np.zeros(len(board), np.uint8)
         for number in range(1, len(by_way)):
             further = (way == number - 1) & (to_skip >= counts[number - 1])
             to_skip -= counts[number - 1] * further
-            tiles ^= (tiles ^ by_way[number]) * further
+            tiles = tiles ^ (tiles ^ by_way[number]) * further
             way += further
-        for skipped in range(to_skip.max()):
-            tiles &= tiles - (to_skip > skipped)
-        tile = np.bitwise_count(~tiles & tiles - 1)
+        for skipped in range(to_skip.max(initial=0)):
+            tiles = tiles & tiles - (to_skip > skipped)
         _, ways, places = tables.ways.shape
-        chosen = tables.ways.take(
-            hands.board * (ways * places) + (way * np.uint8(places) + tile), mode="clip"
-        )
-        return (hands.other_action + (chosen - hands.other_action) * is_play).astype(np.intp)
+        place = board * (ways * places)
+        place += way * np.uint8(places) + np.bitwise_count(~tiles & tiles - 1)
+        chosen = tables.ways.take(place, mode="clip")
+        actions = np.full(self.count, NO_ACTION)
+        actions[hands.live] = hands.other_action + (chosen - hands.other_action) * is_play
+        return actions
 
     def step(self, actions: ArrayLike) -> None:
         """Take an action in every hand in play. If one is not legal, raise `IllegalMove` and take none."""
-        hands, idle = self._hands, self._tables.idle
-        given = self._integers("actions", actions, (self.count,))
-        # As unsigned, a negative number is out of range too.
-        actions = given.view(np.uintp).clip(max=idle).astype(np.int16)
-        np.maximum(actions, np.int16(idle) * ~hands.in_play, out=actions)
-        if (hand := hands.step(actions)) is not None:
-            move = self.encoding.moves[actions[hand]] if actions[hand] < idle else "no move"
-            raise IllegalMove(f"action {given[hand]} ({move}) is not legal in hand {hand}; see masks()")
+        actions, moves = self._integers("actions", actions, (self.count,)), self.encoding.moves
+        if (hand := self._hands.step(actions)) is not None:
+            move = moves[actions[hand]] if 0 <= actions[hand] < len(moves) else "no move"
+            raise IllegalMove(f"action {actions[hand]} ({move}) is not legal in hand {hand}; see masks()")
+
+    def _random(self, count: int, kind: type[np.uint16 | np.uint32]) -> Masks:
+        """Random numbers that fill their type, cut from wider ones, as NumPy makes those no more slowly."""
+        wide = self._rng.integers(2**64, size=count * np.dtype(kind).itemsize // 8 + 1, dtype=np.uint64)
+        return wide.view(kind)[:count]
 
     @staticmethod
     def _integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Numbers:

@@ -1,6 +1,6 @@
 """The engine's boards, plays and leads, written out as arrays for the simulator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -49,8 +49,16 @@ class Tables:
             [np.concatenate(list(board_fields(rules, board).values())) for board in self.boards], np.float32
         )
         self._tabulate_plays(rules)
-        self.lead_ranks = self._lead_ranks(rules)
-        """By tile. Of those dealt, the lowest must open the hand. None if the lead is not forced."""
+        self.leads = [self.bits[self.places[tile]] for tile in _forced_leads(rules)]
+        """The first of these tiles that was dealt must open the hand. Empty if the lead is not forced."""
+
+    def known(self, actions: Numbers) -> Actions:
+        """The actions, with `idle` for any that is out of range."""
+        if actions.min(initial=0) < -1 or actions.max(initial=0) > self.idle:
+            actions = actions.clip(-1, self.idle)
+        narrow = actions.astype(np.int16)
+        narrow += np.int16(self.width) * (narrow < 0)
+        return narrow
 
     def pips(self, masks: Masks) -> Numbers:
         total = np.zeros(masks.shape, np.intp)
@@ -87,13 +95,12 @@ class Tables:
                     self.with_way[way, number] |= self.bits[place]
                     self.ways[number, way, place] = action
 
-    def _lead_ranks(self, rules: Rules) -> NDArray[np.uint8] | None:
-        ranks, left = np.zeros(len(self.places), np.uint8), rules.tile_set.mask
-        for rank in range(len(ranks)):
-            if (tile := LEADS[rules.lead].start((left,), (), 1, None).must_play) is None:
-                return None
-            ranks[self.places[tile]], left = rank, left ^ tile.bit
-        return ranks
+
+def _forced_leads(rules: Rules) -> Iterator[Tile]:
+    left = rules.tile_set.mask
+    while left and (tile := LEADS[rules.lead].start((left,), (), 1, None).must_play):
+        yield tile
+        left ^= tile.bit
 
 
 def _reachable(empty: Board) -> list[Board]:
