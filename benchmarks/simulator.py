@@ -47,7 +47,7 @@ def hands_a_second(play_some: Callable[[], int], seconds: float) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--variant", choices=VARIANTS, default="partner-block", metavar="NAME")
-    parser.add_argument("--count", type=int, default=8192, help="hands at once")
+    parser.add_argument("--count", type=int, default=16384, help="hands at once")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=0.3, help="for each in a round")
     arguments = parser.parse_args()
