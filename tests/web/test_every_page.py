@@ -136,7 +136,8 @@ def test_the_pages_of_libraries_keep_to_the_same_policy(stranger, path):
 @pytest.mark.parametrize("route", urls.urlpatterns, ids=lambda route: route.name)
 @pytest.mark.any_database
 def test_a_post_without_its_csrf_token_is_refused(ada, route):
-    path = re.sub(r"\(\?P<\w+>(\w+).*?\)|\(.*?\)", lambda part: part[1] or "1", str(route.pattern))
+    pattern = str(route.pattern).replace(urls.NUMBER, "1")
+    path = re.sub(r"\(\?P<\w+>(\w+).*?\)|\(.*?\)", lambda part: part[1] or "ada", pattern)
     page = Page(ada.client.post("/" + path.strip("^/?$").replace("\\", "")))
     assert page.status == 403
     assert "That form has expired" in page.text
