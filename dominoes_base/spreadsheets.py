@@ -6,10 +6,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 CSV = "text/csv; charset=utf-8"
 DELIMITERS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_NOT_COMPARED = re.compile(r"[ _.:*#-]")
 
 
 class UnreadableSheet(ValueError):
@@ -44,16 +47,21 @@ class Layout:
 
     def columns(self, cells: Sequence[str]) -> list[str]:
         """The column that each cell would head, or an empty string."""
-        given = [re.sub(r"[ _.:*#-]", "", cell).casefold() for cell in cells]
-        known = {heading: column for column, headings in self.headings.items() for heading in headings}
-        plain = {known[heading] for heading in given if heading in known}
-        for heading, wanted in self.vague_headings.items():
-            known[heading] = next((column for column in wanted if column not in plain), "")
-        return [known.get(heading, "") for heading in given]
+        given = [_NOT_COMPARED.sub("", cell).casefold() for cell in cells]
+        plain = [self._column_by_heading.get(heading, "") for heading in given]
+        taken = set(plain)
+        return [
+            column or next((each for each in self.vague_headings.get(heading, ()) if each not in taken), "")
+            for heading, column in zip(given, plain, strict=True)
+        ]
 
     def header_width(self, cells: Sequence[str]) -> int:
         columns = set(self.columns(cells)) - {""} if any(cells) else set()
         return 0 if columns.isdisjoint(self.key_columns) else len(columns)
+
+    @cached_property
+    def _column_by_heading(self) -> dict[str, str]:
+        return {heading: column for column, headings in self.headings.items() for heading in headings}
 
 
 def read_rows(data: bytes, layout: Layout) -> list[Row]:

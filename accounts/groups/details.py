@@ -22,8 +22,11 @@ class Details:
 
     @property
     def errors(self) -> dict[str, list[str]]:
-        return {
-            field: [f"A {field.replace('_', ' ')} may have at most {longest} characters, all printable."]
-            for field, longest in _LONGEST.items()
-            if len(getattr(self, field)) > longest or not is_showable(getattr(self, field))
-        }
+        errors = {}
+        for field, longest in _LONGEST.items():
+            text, words = getattr(self, field), field.replace("_", " ")
+            if len(text) > longest:
+                errors[field] = [f"A {words} may have at most {longest} characters."]
+            elif not is_showable(text):
+                errors[field] = [f"The {words} has a control character. Type it again."]
+        return errors

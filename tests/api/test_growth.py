@@ -22,6 +22,7 @@ from ladders.models import Entry, LadderGame, Rating, Total
 from ladders.queries import get_ladder
 from tests.ladders.climbing import beat, enter, rate
 from tests.support.api import make_person
+from tests.support.classroom import make_group
 from tests.support.playing import Duel
 from tests.support.work import database_work
 
@@ -88,6 +89,10 @@ LISTS = [
     "/players/ada",
     "/players/house-greedy",
     "/account",
+    "/groups",
+    *(f"{root}/groups/class{page}" for root in ("", "/api/v1") for page in ("", "/members")),
+    "/api/v1/groups/class/progress",
+    "/api/v1/groups/class/results.csv",
     "/admin/",
     "/admin/games/game/?q=bob",
     "/admin/ladders/laddergame/?q=bob",
@@ -196,6 +201,7 @@ def test_lists_cost_the_same_however_many_games_and_players_there_are(admin, new
     game = Game.objects.get(public_id=beat("ada", "house-greedy")[0])
     rate()
     Duel(ada, bob)
+    make_group(get_player("root"), ada.player)
 
     pile_up(game, FEW, serials)
     few = {path: work_of(admin, path) for path in LISTS + COUNTED}

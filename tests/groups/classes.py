@@ -8,6 +8,8 @@ from tests.support.api import Api, check_against_schema, make_person
 from tests.support.service import PASSWORD
 
 REAL_NAME, STUDENT_ID = "Zoë Quixote-Ñ", "00770123"
+# A client costs more to make than most requests do.
+_ANYONE = Api()
 
 
 class Class:
@@ -30,7 +32,7 @@ class Class:
 
     def sign_up(self, name, **fields):
         body = {"username": name, "password": PASSWORD, "join_code": self.code}
-        return Api().request("POST", "/accounts", body | fields)
+        return _ANYONE.request("POST", "/accounts", body | fields)
 
     def send(self, roster):
         path = f"/api/v1{self.path}/import"
@@ -63,4 +65,4 @@ def read_sheet(data):
 
 
 def set_password(link, password=PASSWORD):
-    return Api().request("POST", "/accounts/first-password", {"token": link, "password": password})
+    return _ANYONE.request("POST", "/accounts/first-password", {"token": link, "password": password})

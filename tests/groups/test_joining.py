@@ -16,6 +16,7 @@ def test_a_director_makes_a_group_and_is_its_first_organiser(anyone):
         assert list(director.refused("POST", "/groups", {"slug": "new", field: value})["errors"]) == [field]
 
 
+@pytest.mark.any_database
 def test_signing_up_with_the_code_joins_however_it_is_typed(group):
     code = group.code
     typed = [
@@ -30,6 +31,7 @@ def test_signing_up_with_the_code_joins_however_it_is_typed(group):
     assert group.listed() == {f"s{n}": ("", "") for n in range(4)} | {"zoe": (REAL_NAME, STUDENT_ID)}
 
 
+@pytest.mark.any_database
 def test_a_refused_sign_up_makes_no_account_and_no_member(house):
     group = Class(max_members=1)
     for field, value in [
@@ -48,6 +50,7 @@ def test_a_refused_sign_up_makes_no_account_and_no_member(house):
     assert "max_members" in group.refused("PATCH", body={"max_members": 1})["errors"]
 
 
+@pytest.mark.any_database
 def test_an_account_joins_once_and_only_with_this_groups_code(group, new_person):
     pat, path = new_person("pat"), f"{group.path}/members"
     for body in ({}, {"join_code": Class(slug="other").code}):
@@ -56,6 +59,7 @@ def test_an_account_joins_once_and_only_with_this_groups_code(group, new_person)
     assert pat.call("GET", "/groups")["results"] == [{"slug": "class", "name": "class", "is_invited": False}]
 
 
+@pytest.mark.any_database
 def test_a_code_can_be_replaced_and_switched_off(group):
     new = group.call("POST", "code")["join_code"]
     assert group.sign_up("old").status_code == 400
@@ -67,6 +71,7 @@ def test_a_code_can_be_replaced_and_switched_off(group):
     assert list(group.listed()) == ["new", "on"]
 
 
+@pytest.mark.any_database
 def test_organisers_add_and_remove_organisers_but_not_the_last(group, new_person, ada):
     pat = new_person("pat")
     group.admit(pat)
@@ -81,6 +86,7 @@ def test_organisers_add_and_remove_organisers_but_not_the_last(group, new_person
 
 
 @pytest.mark.parametrize("who", ["member", "organiser"])
+@pytest.mark.any_database
 def test_leaving_or_removal_takes_the_details_and_frees_the_place(new_person, who):
     group, pat = Class(max_members=1), new_person("pat")
     group.admit(pat, real_name=REAL_NAME)

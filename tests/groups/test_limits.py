@@ -13,6 +13,10 @@ pytestmark = [pytest.mark.usefixtures("limits_on"), pytest.mark.any_database]
 ADDRESS = "127.0.0.1"
 
 
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
 def test_thirty_people_at_one_address_join_sign_in_and_work(group, anyone):
     for number in range(30):
         credentials = {"username": f"s{number}", "password": PASSWORD}
@@ -20,9 +24,10 @@ def test_thirty_people_at_one_address_join_sign_in_and_work(group, anyone):
         assert group.sign_up(f"s{number}").status_code == 201
         assert anyone.refused("POST", "/keys", credentials | {"password": "typo"})["status"] == 401
         for _ in range(2):
-            student = Api(key=anyone.call("POST", "/keys", credentials)["key"])
-        bot = Api(key=student.call("POST", "/bots", {"name": f"bot{number}"})["key"])
-        assert {caller.request("GET", "/games/export").status_code for caller in (student, bot, bot)} == {200}
+            key = anyone.call("POST", "/keys", credentials)["key"]
+        bot = anyone.client.post("/api/v1/bots", {"name": f"bot{number}"}, headers=bearer(key)).json()
+        for each in (key, bot["key"], bot["key"]):
+            assert anyone.client.get("/api/v1/games/export", headers=bearer(each)).status_code == 200
     assert len(group.listed()) == 30
     assert anyone.call("POST", "/accounts", {"username": "outsider", "password": PASSWORD})
 
@@ -35,7 +40,8 @@ def test_a_member_is_counted_alone_and_an_outsider_by_its_address(group, new_per
     assert outsider.refused("GET", "/games/export")["limit"] == "exports"
     Visitor(outsider.player).post("/watch/draw", 429)
     Visitor(member.player).post("/watch/draw")
-    assert [member.request("GET", "/games/export").status_code for _ in range(61)] == [200] * 60 + [429]
+    limits.EXPORTS.charge(f"account {member.player.owner_id}", 59)
+    assert [member.request("GET", "/games/export").status_code for _ in range(2)] == [200, 429]
     limits.PASSWORDS_OF_MEMBER.charge(member.player.owner_id, 60)
     refused = Api().refused("POST", "/keys", {"username": "member", "password": PASSWORD})
     assert refused["limit"] == "passwords_of_member"

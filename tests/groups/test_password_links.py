@@ -34,6 +34,7 @@ def test_a_link_sets_a_password_once(group, link, anyone):
     assert group.sheet("password-links.csv") == {}
 
 
+@pytest.mark.any_database
 def test_a_link_is_in_the_fragment_and_not_in_the_database(link):
     address, _, fragment = link.partition("#")
     assert address == "http://testserver/set-password"
@@ -72,6 +73,7 @@ def reset_by_an_admin(*passwords):
     ],
     ids=["reset", "reset and unset", "made staff", "closed", "removed", "imported again", "erased"],
 )
+@pytest.mark.any_database
 def test_an_organiser_loses_the_way_into_an_account(group, link, change):
     change(group)
     assert set_password(link).status_code == 400
@@ -79,6 +81,7 @@ def test_an_organiser_loses_the_way_into_an_account(group, link, change):
     assert group.sheet("password-links.csv") == {}
 
 
+@pytest.mark.any_database
 def test_there_is_no_link_for_an_account_that_this_groups_import_did_not_make(group, link):
     other = Class(slug="other")
     other.sign_up("pat")

@@ -58,6 +58,7 @@ def test_the_results_have_every_member_in_every_event_and_names_stay_text(group,
     assert [cell for cell in sheet["cy"].values() if cell] == ["cy", "'=SUM(1,2)", "'@x"]
 
 
+@pytest.mark.any_database
 def test_an_organiser_sees_everyones_progress_and_a_member_its_own(group, cup, new_person):
     rows = group.call("GET", "progress")["results"]
     assert [(row["username"], row["bots"]) for row in rows] == [
@@ -70,6 +71,7 @@ def test_an_organiser_sees_everyones_progress_and_a_member_its_own(group, cup, n
     assert [row["username"] for row in dee.call("GET", f"{group.path}/progress")["results"]] == ["dee"]
 
 
+@pytest.mark.any_database
 def test_more_members_take_no_more_queries(group, cup):
     teacher = Visitor(group.organiser.player).client
     paths = [
@@ -87,6 +89,7 @@ def test_more_members_take_no_more_queries(group, cup):
     assert [queries(path) for path in paths] == few
 
 
+@pytest.mark.any_database
 def test_a_finished_group_is_erased_of_its_details_and_keeps_its_results(group, cup, new_person):
     new_person("eve")
     group.imported(f"username,real_name\neve,{REAL_NAME}")

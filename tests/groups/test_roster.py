@@ -41,6 +41,7 @@ def test_an_unreadable_roster_is_refused_with_the_cause(data, cause):
         read_roster(data)
 
 
+@pytest.mark.any_database
 def test_each_bad_row_is_named_without_its_details_and_nothing_is_imported(group, ada):
     bad = [
         b"Private Name,,",
@@ -79,6 +80,7 @@ def test_a_later_roster_corrects_details_and_removes_nobody(group):
     assert group.listed() == {"al": ("Al Wu", ""), "zoe": ("Zoë Queen", "007")}
 
 
+@pytest.mark.any_database
 def test_an_account_that_exists_is_only_invited_and_holds_a_place(new_person):
     group, zoe, al = Class(max_members=2), new_person("zoe"), new_person("al")
     group.ladder()
@@ -95,6 +97,7 @@ def test_an_account_that_exists_is_only_invited_and_holds_a_place(new_person):
     assert al.refused("POST", f"{group.path}/members")["code"] == "invalid"
 
 
+@pytest.mark.any_database
 def test_a_roster_that_does_not_fit_imports_nobody(house):
     group = Class(max_members=1)
     assert "room for 1 more, not 2" in group.send(ROSTER).json()["detail"]

@@ -36,6 +36,7 @@ def things_to_aim_at(service, admin):
     robo = service.bot("robo", admin)
     admin.call("POST", "/tournaments", {"slug": "draw", "format": "swiss", "variant": "draw"})
     robo.call("POST", "/tournaments/draw/entrants")
+    admin.call("POST", "/groups", {"slug": "draw"})
     game = admin.call("POST", "/games", {"variant": "draw", "players": ["admin", "house-random"]})
     return {"id": game["id"], "name": "robo", "slug": "draw"}
 
