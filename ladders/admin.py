@@ -48,7 +48,7 @@ class LadderForm(forms.ModelForm[Ladder]):
                 "strikes": data["strike_limit"],
             }
             edited = {name: data[name] for name in ("status", *_SETTINGS) if name in self.changed_data}
-            self.settings = edited | {"clock": clock}
+            self.settings: dict[str, Any] = edited | {"clock": clock}
             try:
                 apply_settings(copy.copy(self.instance), **self.settings)
             except Refusal as refusal:

@@ -60,7 +60,7 @@ def placings(ladder: Ladder) -> dict[int, Placing]:
 
 def _unranked_candidates(ladder: Ladder) -> Collection[tuple[int, str, str, str]]:
     """The entrants, and then those who have left with a rating, which may be another version's."""
-    candidates = []
+    candidates: list[tuple[int, str, str, str]] = []
     for rows in (ladder.entries, ladder.ratings):
         playable = rows.all() if ladder.final_at else rows.filter(player__retired=False)
         candidates += playable.order_by("pk").values_list(

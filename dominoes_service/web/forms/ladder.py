@@ -32,7 +32,6 @@ class LadderForm(ActionForm):
     slug = forms.CharField(
         max_length=MAX_SLUG_LENGTH, help_text="Its name in addresses, such as cs101-week-3. It cannot change."
     )
-    status = forms.ChoiceField(choices=Ladder.Status, help_text="Only an open ladder makes games.")
     closes_at = MomentField(
         required=False, help_text="No game starts after this, and the standings become final. Empty: never."
     )
@@ -58,6 +57,10 @@ class LadderForm(ActionForm):
 
     def __init__(self, data: Any, shown: tuple[str, ...], settings: Mapping[str, Any]) -> None:
         super().__init__(data, initial={**settings, **settings["clock"]})
+        # Not declared with the others, because the form's own `status` is that of its page.
+        self.fields["status"] = forms.ChoiceField(
+            choices=Ladder.Status, help_text="Only an open ladder makes games."
+        )
         self.fields = {name: field for name, field in self.fields.items() if name in shown}
         add_time_zone(self)
 
