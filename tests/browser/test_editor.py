@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driving import PHONE, click, give_name, sign_in
 from tests.support.hosting import SIMPLE, new_ladder
 
-pytestmark = pytest.mark.usefixtures("sandbox_runtime")
+pytestmark = [pytest.mark.drill, pytest.mark.usefixtures("sandbox_runtime")]
 
 TALKS = 'def choose(view):\n    print("<b>holding</b>", len(view.hand))\n    return view.legal_moves[0]\n'
 RAISES = "def choose(view):\n    print('about to divide')\n    return 1 / 0\n"

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.wasi import first_move_bot
 
 
+@pytest.mark.drill
 def test_entering_a_groups_events_says_who_can_download_the_program(online, service, monkeypatch):
     organiser = service.admin()
     bot = service.bot(owner=organiser)

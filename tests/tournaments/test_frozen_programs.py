@@ -32,6 +32,7 @@ def seated(event, name):
     return seat.version, seat.program_id and content_of(Program.objects.get(pk=seat.program_id)).decode()
 
 
+@pytest.mark.any_database
 def test_every_seat_is_played_by_the_frozen_program_whatever_is_put_or_deleted_later(event, players):
     ann, bob = players.values()
     host(host(ann, saying("early")), saying("on time"))
@@ -56,6 +57,7 @@ def test_every_seat_is_played_by_the_frozen_program_whatever_is_put_or_deleted_l
 
 
 @pytest.mark.parametrize(("failure", "version"), [("", "2"), ("It raised.", "1")])
+@pytest.mark.any_database
 def test_an_upload_that_met_the_deadline_is_waited_for(event, players, failure, version):
     put(host(players["ann"], saying("1")), saying("2"))
     deadline_passes()
@@ -72,6 +74,7 @@ def test_an_entrant_that_was_not_hosted_at_the_deadline_plays_over_http(event, p
     assert (seated(event, "ann")[1], seated(event, "bob")[1]) == (None, None)
 
 
+@pytest.mark.any_database
 def test_a_deadline_can_be_extended_but_not_backdated(event, players):
     host(players["ann"], saying("before"))
     deadline_passes()
@@ -83,6 +86,7 @@ def test_a_deadline_can_be_extended_but_not_backdated(event, players):
     assert seated(event.start(), "ann") == ("2", saying("extended"))
 
 
+@pytest.mark.any_database
 def test_with_no_deadline_each_game_has_the_current_program(new_event, players):
     event = new_event(players)
     host(players["ann"], saying("now"))

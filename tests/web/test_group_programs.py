@@ -46,6 +46,7 @@ def downloaded(visitor, path):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
+@pytest.mark.any_database
 def test_an_organiser_gets_the_frozen_program_once_its_owner_has_entered_or_agreed(teacher, ada, bob, bots):
     event = cup(teacher)
     for bot in bots:
@@ -79,6 +80,7 @@ def test_an_organiser_gets_the_frozen_program_once_its_owner_has_entered_or_agre
 
 
 @pytest.mark.parametrize(("accepting", "owners"), [("bob", {"ada", "bob"}), ("teacher", {"ada"})])
+@pytest.mark.any_database
 def test_each_member_of_a_pair_agrees_only_for_itself(teacher, ada, bob, bots, accepting, owners):
     event, pair = cup(teacher, variant="partner-block"), {"players": [host(bot).name for bot in bots]}
     for caller in (ada, {"bob": bob, "teacher": teacher}[accepting]):
@@ -87,6 +89,7 @@ def test_each_member_of_a_pair_agrees_only_for_itself(teacher, ada, bob, bots, a
     assert {name.partition("/")[0] for name in downloaded(teacher, CUP)} == owners
 
 
+@pytest.mark.any_database
 def test_entering_again_through_the_api_agrees_to_an_organisers_entry(teacher, bots):
     event = cup(teacher, players=[host(bots[0]).name])
     entries_close()
@@ -95,6 +98,7 @@ def test_entering_again_through_the_api_agrees_to_an_organisers_entry(teacher, b
     assert set(downloaded(teacher, CUP)) == {"ada/ada-bot/bot.py"}
 
 
+@pytest.mark.any_database
 def test_a_closed_ladder_keeps_the_version_and_the_program_that_were_playing(teacher, ada, bots):
     ladder = {"slug": "week", "variant": "draw", "group": "class", "closes_at": in_days(1)}
     assert TOLD in Api(teacher.person).call("POST", "/ladders", ladder)["notice"]
@@ -118,6 +122,7 @@ def test_a_closed_ladder_keeps_the_version_and_the_program_that_were_playing(tea
     assert downloaded(teacher, WEEK) == {"ada/ada-bot/bot.py": saying("frozen")}
 
 
+@pytest.mark.any_database
 def test_no_other_group_or_event_leads_to_a_program(teacher, ada, bots):
     director = make_director()
     open_cup = Event(director, slug="open", entries_close_at=in_days(1))
