@@ -70,36 +70,37 @@ def test_pieces_made_apart_and_another_process_give_the_same_analysis():
     assert json.loads(output) == analysis
 
 
-def luck_in(state, moves):
+def hand_after(state, moves):
     played = []
     for text in moves.split():
         after = engine.play(state, engine.resolve_move(state, engine.read_move(text)))
         played.append(Step(state, after.last_move, after))
         state = after
-    return HandAnalysis(played, 0.2).to_json()["luck"]
+    return HandAnalysis(played, 0.2).to_json()
 
 
 def test_a_deal_is_its_own_seats_luck():
     # With one tile each, the highest double goes out at once.
-    low, high = luck_in(position("block", ["1-0", "6-6"], hand_size=1, max_hands=1), "6-6")
+    low, high = hand_after(position("block", ["1-0", "6-6"], hand_size=1, max_hands=1), "6-6")["luck"]
     assert (low["deal"], high["deal"]) == pytest.approx((-0.5, 0.5), abs=0.15)
 
 
-@pytest.mark.parametrize(("drawn", "sign"), [("4-1", 1), ("4-3", -1)])
+@pytest.mark.parametrize(("drawn", "sign"), [("4-2", 1), ("4-3", -1)])
 def test_a_draw_is_lucky_if_it_beats_the_tiles_that_might_have_come(drawn, sign):
-    # The next score wins, and after the 4-3 seat 0 makes it with its 3-1.
+    # The next score wins, and the 4-2 makes it. After the 4-3, seat 0 does with its 3-2.
     state = position("muggins", ["4-4 3-2", "1-1 0-0"], boneyard=drawn, hand_size=2, max_hands=1)
-    first, second = luck_in(state._replace(scores=(95, 95)), "4-4 draw")
+    first, second = hand_after(state._replace(scores=(95, 95)), "4-4 draw")["luck"]
     assert first["draws"] == 0
-    assert sign * second["draws"] > 0.05
+    assert sign * second["draws"] > 0.1
 
 
 def test_in_blind_play_all_the_luck_is_in_the_flips():
     state = position("blind-hughie", ["6-6 1-0", "6-1 1-1"], hand_size=2, max_hands=1)
     # The 6-1 may go on either end, but they are alike, so that choice is worth nothing.
-    first, second = luck_in(state, "flip 6-6 flip 6-1@left flip 1-1@left")
+    hand = hand_after(state, "flip 6-6 flip 6-1@left flip 1-1@left")
+    (first, second), at_the_deal = hand["luck"], hand["chances"][0]["sides"][1]
     assert first["deal"] == second["deal"] == 0
-    assert second["draws"] - first["draws"] == pytest.approx(0.5, abs=0.15)
+    assert second["draws"] - first["draws"] == pytest.approx(1 - at_the_deal, abs=0.15)
 
 
 def test_moves_made_on_a_timeout_are_judged_and_marked():

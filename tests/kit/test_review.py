@@ -99,16 +99,20 @@ def test_the_instructions_load_the_position_in_python_and_feed_it_to_a_program(r
         ("--lost", "add --player NAME or --seat N"),
         ("--player Eve", "has no game with Eve; its players are Ada, Bo"),
         ("--player Bo --seat 0", "has no game with Bo in seat 0"),
-        ("--seat 2", "has no game with a seat 2"),
+        ("--seat 2", "has no game with a player in seat 2"),
         ("--id game9", "has no game with the id game9"),
         ("--record 7", "has no record 7"),
-        (f"--player Bo --lost --id {LOST_BY_ADA[0]['id']}", "has no game that Bo lost"),
         ("--turn 0", "--turn needs one game, not 6"),
         ("--record 1 --turn 99", "there is no turn 99"),
     ],
 )
 def test_a_choice_that_fits_nothing_is_told_why(review, words, complaint):
     assert complaint in review(*words.split()).complaint
+
+
+def test_having_lost_no_game_is_not_a_failure(review):
+    outcome = review("--player", "Bo", "--lost", "--json", "--id", LOST_BY_ADA[0]["id"])
+    assert outcome == (0, "", "my games.jsonl has no game that Bo lost.\n")
 
 
 def test_a_bad_record_is_named_and_the_others_are_still_reviewed(review):

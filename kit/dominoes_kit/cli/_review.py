@@ -3,7 +3,7 @@
 import json
 import shlex
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -17,7 +17,7 @@ from dominoes_kit._players.interface import DEFAULT_CLOCK
 from dominoes_kit._players.program import line_json
 from dominoes_kit.analysis import Analyser
 from dominoes_kit.cli._options import SamplesOption, ServerOption
-from dominoes_kit.cli._output import complain, say
+from dominoes_kit.cli._output import complain, say, warn
 from dominoes_kit.cli._records import SourceArgument, records_at
 from dominoes_kit.cli._review_report import Report, Reviewed
 from dominoes_kit.client import Json
@@ -67,7 +67,11 @@ def review(
     """
     if lost and seat is None and player is None:
         raise KitError("--lost needs to know whose losses: add --player NAME or --seat N")
-    games = _choose(records_at(source, server), _Wanted(game_id, number, seat, player, lost), source)
+    wanted = _Wanted(game_id and game_id.strip(), number, seat, player and player.strip(), lost)
+    games = _choose(records_at(source, server), wanted, source)
+    if not games:
+        warn(f"{source} has no game that {wanted.player or f'seat {seat}'} lost.")
+        return
     if turn is not None:
         say(json.dumps(_position(games, turn, samples), separators=(",", ":")))
         return
@@ -97,51 +101,47 @@ def review(
 
 
 def _choose(records: Iterable[Json], wanted: _Wanted, source: str) -> list[_Chosen]:
-    """Raises `KitError`, naming the first condition that no game meets."""
+    """Raises `KitError` if no game fits, unless it is only that none was lost."""
     games: list[_Chosen] = []
     names: set[str] = set()
-    unmet = [
-        f"no record {wanted.number}",
-        f"no game with the id {wanted.game_id}",
-        f"no game with a seat {wanted.seat}; seats count from 0",
-        f"no game with {wanted.player}" + ("" if wanted.seat is None else f" in seat {wanted.seat}"),
-        f"no game that {wanted.player or f'seat {wanted.seat}'} lost",
-    ]
-    furthest = 0
+    has_game = has_seat = False
     for number, record in enumerate(records, 1):
-        if wanted.number not in (None, number):
+        if wanted.number not in (None, number) or wanted.game_id not in (None, str(record.get("id"))):
             continue
-        furthest = max(furthest, 1)
-        if wanted.game_id is not None and wanted.game_id.strip() != str(record.get("id")):
-            continue
+        has_game = True
         try:
-            narrowed = list(_narrow(record, wanted))
             names.update(str(seat["player"]) for seat in record["seats"] if seat["player"])
+            seats = _seats_asked_about(record, wanted)
+            has_seat |= bool(seats)
+            if seats := [seat for seat in seats if not wanted.lost or _lost(record, seat)]:
+                games.append(_Chosen(number, json.dumps(record), seats))
         except (LookupError, TypeError):
             # It is damaged, and its check will say how.
             games.append(_Chosen(number, json.dumps(record), []))
-            continue
-        furthest = max(furthest, 2 + sum(map(bool, narrowed)))
-        if narrowed[-1]:
-            games.append(_Chosen(number, json.dumps(record), narrowed[-1]))
-    if not games:
+    if not has_game:
+        record_named = "game" if wanted.number is None else f"record {wanted.number}"
+        with_id = "" if wanted.game_id is None else f" with the id {wanted.game_id}"
+        raise KitError(f"{source} has no {record_named}{with_id}")
+    if not games and not has_seat:
+        who = "a player" if wanted.player is None else wanted.player
+        where = "" if wanted.seat is None else f" in seat {wanted.seat} (counting from 0)"
         listed = ", ".join(sorted(names)[:_MOST_NAMES_LISTED]) + ", ..." * (len(names) > _MOST_NAMES_LISTED)
-        raise KitError(f"{source} has {unmet[furthest]}" + f"; its players are {listed}" * (furthest == 3))
+        raise KitError(f"{source} has no game with {who}{where}; its players are {listed}")
     return games
 
 
-def _narrow(record: Json, wanted: _Wanted) -> Iterator[list[int]]:
-    """The seats that are left after `--seat`, then `--player`, then `--lost`."""
-    seats, result = record["seats"], record["result"]
-    left = [number for number in range(len(seats)) if wanted.seat in (None, number)]
-    yield left
-    if wanted.player is not None:
-        name = wanted.player.strip().casefold()
-        left = [number for number in left if str(seats[number]["player"]).casefold() == name]
-    yield left
-    if wanted.lost:
-        left = [number for number in left if result and result["ranks"][seats[number]["side"]] > 1]
-    yield left
+def _seats_asked_about(record: Json, wanted: _Wanted) -> list[int]:
+    return [
+        number
+        for number, seat in enumerate(record["seats"])
+        if wanted.seat in (None, number)
+        and (wanted.player is None or wanted.player.casefold() == str(seat["player"]).casefold())
+    ]
+
+
+def _lost(record: Json, seat: int) -> bool:
+    result = record["result"]
+    return bool(result and result["ranks"][record["seats"][seat]["side"]] > 1)
 
 
 def _analyse(record: Json, done: int, games: int) -> Json:

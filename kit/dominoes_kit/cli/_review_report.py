@@ -66,7 +66,7 @@ class Report:
             for seat in seats:
                 loss, luck = 100 * seat["loss"], 100 * seat["luck"]
                 lines.append(f"  {game.player(seat['seat'])}: loss {loss:.1f}, luck {luck:+.1f}")
-        elif game.analysis["seats"]:
+        elif len(game.analysis["chances"]) > 1:
             rows = {f"{seat['seat']} {game.player(seat['seat'])}": [seat] for seat in game.analysis["seats"]}
             lines += ["", _chances(game), "", _totals("seat", rows), _LEGEND]
         return "\n".join(lines)
