@@ -81,11 +81,12 @@ def timed_analysis(record: dict) -> tuple[dict, float]:
 
 def judgements(rng: Random, scale: float) -> Iterator[str]:
     rows = [["table", "bot", "games", "choices", "inaccuracy", "mistake or blunder", "loss in a game"]]
-    totals, seconds = defaultdict(Counter), defaultdict(list)
+    totals, seconds, savings = defaultdict(Counter), defaultdict(list), defaultdict(list)
     for title, (rules, games) in JUDGEMENT_TABLES.items():
         sides = defaultdict(list)
         for names in islice(cycle(permutations(JUDGED, rules.sides)), ceil(games * scale)):
-            analysis, spent = timed_analysis(play(rules, names, rng))
+            analysis, spent = timed_analysis(record := play(rules, names, rng))
+            savings[title] += saved_by_greedy(record, analysis)
             seconds[title].append(spent)
             for side, name in enumerate(names):
                 sides[name].append(summed([seat for seat in analysis["seats"] if seat["side"] == side]))
@@ -101,6 +102,19 @@ def judgements(rng: Random, scale: float) -> Iterator[str]:
     yield format_columns(rows)
     for title, spent in seconds.items():
         yield f"{title}: {fmean(spent):.1f} s of CPU for a game, and {max(spent):.1f} s at most"
+    rows = [["table", "positions", "greedy's move less a random one, in the same position"]]
+    for title, saved in savings.items():
+        rows.append([title, str(len(saved)), f"{fmean(saved):+.4f} ± {stdev(saved) / sqrt(len(saved)):.4f}"])
+    yield format_columns(rows)
+
+
+def saved_by_greedy(record: dict, analysis: dict) -> Iterator[float]:
+    """A game's total depends much on how close the game was. This comparison does not."""
+    states = [step.before for step in steps(record)]
+    for decision in analysis["decisions"]:
+        chances = {each["move"]: each["chance"] for each in decision["moves"]}
+        move = BOTS["greedy"](engine.view(states[decision["turn"]], decision["seat"]), Random(0))
+        yield chances[str(move)] - fmean(chances.values())
 
 
 def summed(seats: Sequence[dict]) -> dict:

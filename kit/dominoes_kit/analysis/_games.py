@@ -14,7 +14,7 @@ from ._scores import shares_of_ranks
 
 FORMAT = 1
 
-_MOST_WORK = 25_000_000
+_MOST_WORK = 18_000_000
 _LEAST_EFFORT = 0.25
 
 
