@@ -25,8 +25,8 @@ def bot(service, online, monkeypatch):
 
 
 def test_it_waits_for_the_check_and_then_enters_the_bot(online, service, bot):
-    director = service.account()
-    slug = director.name.lower()
+    director = service.admin()
+    slug = bot.name.lower()
     director.call("POST", "/tournaments", {"slug": slug, "name": slug, "format": "swiss", "variant": "block"})
     Path("bot.wasm").write_bytes(data := first_move_bot())
 
@@ -57,7 +57,7 @@ def test_a_mistake_is_named_before_anything_is_uploaded(online, bot):
         "there is no ladder blok; the server has"
         in online("upload", "bot.wasm", "--ladder", "blok").complaint
     )
-    assert "nothing" in online("upload", "bot.wasm", "--tournament", "nothing").complaint
+    assert "No tournament" in online("upload", "bot.wasm", "--tournament", "nothing").complaint
     assert "there is no file other.py" in online("upload", "other.py").complaint
     assert "is a folder" in online("upload", ".").complaint
     assert "to WASI" in online("upload", "bot.c").complaint
@@ -74,7 +74,7 @@ def test_a_replay_repeats_what_the_server_played(online, sandbox_runtime, bot):
     replayed = online("replay", game, "--bot", "bot.zip").out
 
     assert "note: 0." in replayed
-    (verdict,) = (line for line in replayed.splitlines() if line.endswith(f"choices of seat {bot.name}."))
+    (verdict,) = (line for line in replayed.splitlines() if "choices of" in line and bot.name in line)
     assert verdict.startswith("bot.zip differs in 0 of ")
     assert " 0 of 0 " not in verdict
 
