@@ -1,4 +1,4 @@
-"""What a decision costs in the sandbox, in CPU time, and how much of its fuel a built-in bot needs.
+"""What a decision costs in the sandbox, in CPU time, and how much of its fuel the expert needs.
 
 python -m benchmarks.sandbox [--build]
 """
@@ -14,17 +14,16 @@ import psutil
 from dominoes_kit import engine
 from dominoes_kit._offline import OfflineTurn
 from dominoes_kit._sandbox import Code, Sandbox, SandboxedPlayer, build_runtime
-from dominoes_kit.bots import BOTS
 from tests.support.wasi import c_bot
 
 STARTER = Path(engine.__file__).parents[1] / "starters" / "bot.py"
-BUILT_IN = """
+EXPERT = b"""
 import time
 from dominoes_kit.bots import BOTS
 
 def choose(view, rng):
     started = time.monotonic()
-    return BOTS[{name!r}](view, rng), time.monotonic() - started
+    return BOTS["expert"](view, rng), time.monotonic() - started
 """
 
 
@@ -64,8 +63,7 @@ def main():
             print(f"the build: {os.times().children_user + os.times().children_system:.0f} s of CPU")
         measure("the C starter", Code.of("wasm", c_bot()), 500)
         measure("the Python starter", Code.of("python", STARTER.read_bytes()), 300)
-        for name in [name for name in BOTS if name not in ("random", "greedy")]:
-            measure(name, Code.of("python", BUILT_IN.format(name=name).encode()), 40)
+        measure("expert", Code.of("python", EXPERT), 40)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ def test_the_process_has_nothing_of_its_parents(monkeypatch, tmp_path):
     assert not child.is_running()
 
 
+@pytest.mark.drill
 def test_a_killed_process_or_a_damaged_cache_costs_the_bot_nothing(folder):
     reads = []
     code = Code("wasm", CODE.sha256, lambda: reads.append(1) or CODE.read())
@@ -76,6 +77,7 @@ def test_a_cache_that_cannot_be_written_is_the_sandboxes_failure(folder):
     assert not runtime_is_built()
 
 
+@pytest.mark.drill
 def test_the_process_ends_with_a_parent_that_is_killed_during_a_decision():
     script = """
 from dominoes_kit._sandbox import Code, Sandbox, limits
@@ -93,6 +95,21 @@ ask(sandbox, Code.of("wasm", first_move_bot("(loop br 0)")))
         parent.kill()
 
     wait_until(lambda: not is_alive(child), what="the end of the sandbox")
+
+
+def test_the_plain_kit_says_how_to_get_the_sandbox(tmp_path):
+    (tmp_path / "bot.wasm").touch()
+    script = "import sys; sys.modules['wasmtime'] = None; from dominoes_kit.cli import main; main()"
+
+    done = subprocess.run(
+        [sys.executable, "-c", script, "arena", "bot.wasm", "random"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("dominoes: this needs the kit's extra `sandbox`; ")
 
 
 def test_an_entry_is_made_once_and_a_failure_leaves_nothing(folder):

@@ -212,6 +212,7 @@ def test_a_trial_keeps_what_was_printed_and_stops_when_its_time_is_up(sandbox):
     assert (hurried.failure, [game.record for game in hurried.games]) == (None, [None])
 
 
+@pytest.mark.drill
 def test_the_commands_take_a_zip_and_the_flag(dominoes):
     Path("mine.py").write_text(
         "import os\ndef choose(view, place): return view.legal_moves[place], os.getcwd()"

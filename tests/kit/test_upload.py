@@ -64,6 +64,7 @@ def test_a_mistake_is_named_before_anything_is_uploaded(online, bot):
     assert bot.get(f"/bots/{bot.name}/program").status_code == 404
 
 
+@pytest.mark.drill
 def test_a_replay_repeats_what_the_server_played(online, sandbox_runtime, bot):
     Path("bot.zip").write_bytes(zipped({"lucky/bot.py": LUCKY_BOT}))
     assert online("upload", "bot.zip").code == 0
@@ -79,6 +80,7 @@ def test_a_replay_repeats_what_the_server_played(online, sandbox_runtime, bot):
     assert " 0 of 0 " not in verdict
 
 
+@pytest.mark.drill
 def test_run_plays_a_program_from_this_machine(online, bot):
     Path("bot.wasm").write_bytes(first_move_bot("(call $hello)"))
 

@@ -105,4 +105,7 @@ def _fault(error: Exception, meter: Meter) -> Fault | None:
         raise OSError(cause)  # The machine had no room for the instance.
     if "exceeds memory limits" in cause:
         return Fault("died", f"needs more than {limits.MEMORY // limits.MB} MB of memory to start.")
+    # Python's C library may abort where it should fail an allocation.
+    if "libc.so!sbrk" in str(error):
+        return Fault("died", f"used more than {limits.MEMORY // limits.MB} MB of memory.")
     return Fault("died", f"crashed: {cause}.")
