@@ -19,11 +19,10 @@ from dominoes_service.web.views import (
     signing_in,
     tournaments,
 )
-from dominoes_service.web.views.errors import with_error_pages
+from dominoes_service.web.views.errors import AnyView, with_error_pages
 from dominoes_service.web.views.groups import joining, members, organising
 from dominoes_service.web.views.groups import pages as groups
 from dominoes_service.web.views.groups import programs as group_programs
-from dominoes_service.web.views.visitors import View
 from tournaments.desk import views as desk
 
 GAME = "games/(?P<game_id>[A-Za-z0-9]+)"
@@ -33,7 +32,7 @@ SLUG = "(?P<slug>[A-Za-z0-9_-]+)"
 DESK = f"tournaments/{SLUG}/desk"
 
 
-def _page(pattern: str, view: View, name: str) -> URLPattern:
+def _page(pattern: str, view: AnyView, name: str) -> URLPattern:
     return re_path(f"^{pattern}/?$" if pattern else "^$", with_error_pages(view), name=name)
 
 

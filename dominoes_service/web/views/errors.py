@@ -1,16 +1,18 @@
 """How a page says no: a message on the next page, or an error page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.template.loader import render_to_string
 
 from dominoes_base.refusals import Refusal
 from dominoes_kit import engine
-from dominoes_service.web.views.visitors import View
+
+# A download may be streamed.
+AnyView = Callable[..., HttpResponseBase]
 
 
 def variant_or_404(name: str) -> engine.Variant:
@@ -29,11 +31,11 @@ def flashing_refusals(request: HttpRequest) -> Iterator[None]:
         messages.error(request, refusal.detail)
 
 
-def with_error_pages(view: View) -> View:
+def with_error_pages(view: AnyView) -> AnyView:
     """What is not found and what is not allowed get a page, not the API's words or an empty reply."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, **parts: str) -> HttpResponse:
+    def guarded(request: HttpRequest, **parts: str) -> HttpResponseBase:
         try:
             response = view(request, **parts)
         except Refusal as refusal:

@@ -27,6 +27,7 @@ from tournaments.queries import frozen as tournament_queries
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     group = _organised(request, slug)
     owners = _owners(group)
+    listed: list[Ladder | Tournament] = [*group.tournaments.order_by("-pk"), *group.ladders.order_by("-pk")]
     events = [
         {
             "kind": "ladders" if isinstance(event, Ladder) else "tournaments",
@@ -36,7 +37,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
             "is_frozen": bool(event.final_at) if isinstance(event, Ladder) else event.entries_are_closed,
             "rows": [(owners[each.program.bot.owner_id], each) for each in _frozen(event, owners)],
         }
-        for event in chain(group.tournaments.order_by("-pk"), group.ladders.order_by("-pk"))
+        for event in listed
     ]
     return render(request, "web/groups/programs.html", {"group": group, "events": events})
 
