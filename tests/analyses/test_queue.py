@@ -13,6 +13,7 @@ from analyses.queries import awaiting_a_worker
 from dominoes_kit.analysis import FORMAT, analyse
 from games import service_clock
 from games.actions import abort
+from tests.api.test_growth import game_of
 from tests.support.playing import Duel, play_out, race
 
 EFFORT = 0.02
@@ -202,3 +203,19 @@ def test_those_who_race_queue_it_once_and_take_it_once(transactional_db, ada, bo
     assert asked == [202, 202]
     assert [usage.used for usage in limits.Usage.objects.filter(limit="analyses")] == [1]
     assert taken.count(None) == 1
+
+
+@pytest.mark.drill
+def test_a_game_of_500_hands_gets_an_answer_and_a_page_of_bounded_size(ada, bob, new_bot, client):
+    game = game_of(500, ada, bob, new_bot("cy"))
+    ada.call("POST", f"/games/{game}/analysis")
+
+    actions.analyse_next()
+
+    reply = ada.request("GET", f"/games/{game}/analysis")
+    assert "too long" in " ".join(reply.json()["remarks"])
+    assert reply.json()["decisions"][-1]["hand"] > 490
+    assert len(reply.content) < 1_000_000
+    page = client.get(f"/games/{game}").text
+    assert 'id="plot"' in page
+    assert len(page) < 250_000

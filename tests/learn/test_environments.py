@@ -12,9 +12,15 @@ from pettingzoo.test import api_test, render_test, seed_test
 from dominoes_kit import engine
 from dominoes_kit.errors import KitError
 from dominoes_kit.learn import aec_env, gym_env
+from tests.support.wasi import first_move_bot
 
 ONE_HAND = {"max_hands": 1}
-TABLES = [(name, players) for name, variant in engine.VARIANTS.items() for players in variant.players]
+# Each variant's largest table is in every run, and its others are in the drills.
+TABLES = [
+    pytest.param(name, players, marks=[] if players == max(variant.players) else [pytest.mark.drill])
+    for name, variant in engine.VARIANTS.items()
+    for players in variant.players
+]
 SIMPLE_FILE = "def choose(view, rng):\n    return rng.choice(view.legal_moves)\n"
 SIMPLE_PROGRAM = """
 import json, sys
@@ -122,6 +128,15 @@ def test_any_kind_of_bot_can_be_an_opponent_and_a_seed_repeats_the_episodes(tmp_
     assert first[0] != first[1] != other[1]
     assert started
     assert not any(process.is_running() for process in started)
+
+
+def test_a_sandboxed_program_can_be_an_opponent(tmp_path):
+    (tmp_path / "bot.wasm").write_bytes(first_move_bot())
+
+    with gym_env("block", 3, ONE_HAND, tmp_path / "bot.wasm") as env:
+        episode = play(env, seed=1)
+
+    assert episode == play(gym_env("block", 3, ONE_HAND, lambda view, rng: view.legal_moves[0]), seed=1)
 
 
 def test_bots_sit_clockwise_from_the_learner_whose_seat_is_drawn_unless_it_is_given():

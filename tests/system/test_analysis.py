@@ -1,0 +1,51 @@
+"""Analyses on real workers."""
+
+import psycopg
+import pytest
+
+from tests.support.needs import need_postgres_and_redis
+from tests.support.servers import family_of, is_alive, wait_until
+from tests.support.service import FOR_TESTS, full_service
+
+
+def house_game(person, *players, **options):
+    body = {"variant": "draw", "players": players or ["house-greedy", "house-random"], "options": options}
+    game = person.call("POST", "/games", body)
+    while game["status"] == "playing":
+        game = person.call("GET", f"/games/{game['id']}", after=game["turn"], wait=60)
+    return f"/games/{game['id']}/analysis"
+
+
+def wait_for_analysis(person, path):
+    wait_until(lambda: person.call("GET", path)["status"] != "queued", 120, what="the analysis")
+    return person.call("GET", path)
+
+
+@pytest.mark.drill
+@pytest.mark.timeout(600)
+def test_play_goes_on_beside_an_analysis_and_killing_its_worker_loses_nothing():
+    need_postgres_and_redis()
+    with full_service("--processes", "1", **FOR_TESTS) as service:
+        person = service.account()
+        path = house_game(person, max_hands=3)
+
+        def analysing():
+            family = filter(is_alive, family_of(service.process.pid))
+            return [each for each in family if "analyses.child" in each.cmdline()]
+
+        person.call("POST", path)
+        wait_until(analysing, what="the analysis to begin")
+        (child,) = analysing()
+        child.suspend()
+        house_game(person, "house-expert", "house-greedy", max_hands=1)
+        assert person.call("GET", path)["status"] == "queued"
+
+        worker = child.parent().parent()
+        assert worker.cmdline()[-2:] == ["worker", "analysis"]
+        for process in (worker, child.parent()):
+            process.kill()
+        with psycopg.connect(service.environment["DATABASE_URL"]) as database:  # To save waiting for it.
+            database.execute("UPDATE analyses_analysis SET leased_until = now()")
+
+        assert wait_for_analysis(person, path)["decisions"]
+        assert not is_alive(child)
