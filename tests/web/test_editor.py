@@ -2,7 +2,6 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from tests.hosting.hosted import FIRST, LAST, against, host, pass_checks, put, work
 
 from accounts import limits
 from accounts.queries import find_player
@@ -11,6 +10,7 @@ from hosting import tasks
 from hosting.actions import trials
 from hosting.models import LogEntry, Trial
 from ladders.models import Entry, Ladder
+from tests.hosting.hosted import FIRST, LAST, against, host, pass_checks, put, work
 from tests.support.api import Api, make_bot, make_person
 from tests.support.hosting import SIMPLE
 from tests.web.visiting import Visitor

@@ -5,11 +5,11 @@ import zipfile
 
 import pytest
 from django.utils import timezone
-from tests.hosting.hosted import host, pass_checks, put, saying
 
 from hosting.queries import failed_uploads
 from ladders import tasks
 from ladders.models import Ladder
+from tests.hosting.hosted import host, pass_checks, put, saying
 from tests.ladders.climbing import beat, rate
 from tests.support.api import Api, make_bot, make_person
 from tests.support.classroom import expel, in_days, make_group
