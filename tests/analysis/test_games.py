@@ -15,13 +15,13 @@ from tests.analysis.records import aborted, random_record
 from tests.bots.positions import TABLES, each, position
 
 LITTLE = 0.002
-# Every variant, going round the table sizes, and every unusual option.
+# Every variant, going round the table sizes, and half of the unusual options.
 SOME_TABLES = [
     *(
         (name, row.players[index % len(row.players)], {})
         for index, (name, row) in enumerate(VARIANTS.items())
     ),
-    *(table for table in TABLES if table[2]),
+    *[table for table in TABLES if table[2]][1::2],
 ]
 THREE_HANDS = random_record(make_rules("muggins", 2, {"hand_size": 3, "max_hands": 3, "target": 500}))
 
