@@ -117,6 +117,14 @@ def test_the_page_tells_a_member_what_is_next_and_an_organiser_who_needs_help(gr
     assert "Its source" not in text
 
 
+def test_a_large_groups_table_comes_in_pages_and_its_summary_is_whole(group, teacher, monkeypatch):
+    monkeypatch.setattr("dominoes_service.web.views.groups.pages.MEMBERS_ON_A_PAGE", 2)
+    group.imported("username,real_name\namy,First\nben,Second\ncy,Third")
+    text = teacher.get(f"{group.path}?page=2").text
+    assert "No bot yet: 3 amy, ben, cy" in text
+    assert ("Second" in text, "Third" in text) == (False, True)
+
+
 def test_the_admin_can_add_an_organiser_but_neither_shows_nor_filters_on_what_is_private(group):
     group.imported(f"username,real_name\nzoe,{REAL_NAME}")
     admin, root = Client(), make_person("root", is_staff=True, is_superuser=True).owner

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -22,6 +23,7 @@ from tournaments.queries import may_direct
 
 # The table of members has a column for each. The results have every event.
 MOST_EVENTS_IN_THE_TABLE = 6
+MEMBERS_ON_A_PAGE = 100
 
 
 class Baseline(NamedTuple):
@@ -97,7 +99,7 @@ def _for_organiser(request: HttpRequest, group: Group, events: Sequence[Event]) 
         "join_link": site_address(request) + join_path(group.join_code),
         "join_page": site_address(request) + "/join",
         "shown": shown,
-        "rows": rows,
+        "pages": Paginator(rows, MEMBERS_ON_A_PAGE).get_page(request.GET.get("page")),
         "without_bot": [row.member.user.username for row in rows if not row.bots],
         "with_failed_upload": [row for row in rows if row.failed_uploads],
         "baselines": [
