@@ -15,7 +15,7 @@ from hosting.sandboxes import HUNG_SECONDS
 from hosting.sharing import TournamentsFirst
 
 SCHEDULE = {
-    "hosting.sweep": {"task": "hosting.sweep", "schedule": 0.5, "options": {"queue": "events"}},
+    "hosting.sweep": {"task": "hosting.sweep", "schedule": 1.0, "options": {"queue": "events"}},
     "hosting.forget_old_logs": {
         "task": "hosting.forget_old_logs",
         "schedule": 60.0,

@@ -27,7 +27,7 @@ class Bystander:
     def measure(self, seconds):
         """Lists of seconds: for `move`, `strike`, and the reply of each house bot by its name."""
         ends_at, samples = time.monotonic() + seconds, defaultdict(list)
-        probes = {"move": self._moves(), "strike": self._strikes()}
+        probes = {"move": self.moves(), "strike": self._strikes()}
         probes |= {name: self._replies(name) for name in self._against}
 
         def collect(name):
@@ -67,7 +67,7 @@ class Bystander:
         self._entrants[0].post(f"/games/{game_id}/resign")
         return seconds
 
-    def _moves(self):
+    def moves(self):
         """From sending a move until it is acknowledged."""
         while True:
             game = self._pair[0].call(

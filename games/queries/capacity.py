@@ -37,7 +37,8 @@ def room_of(players: Collection[Player], organiser: str = "", maker: int | None 
             return max(0, player.capacity - as_guest[player.pk, maker])
         free = max(0, player.capacity - live[player.pk].total())
         # A holder may always use its seat, or two events would lock each other out of a small bot.
-        own = min(free, organiser in kept_free[player.pk])
+        # A hosted bot has it even when full, since its other games may be waiting for our workers.
+        own = min(free + player.hosted, organiser in kept_free[player.pk])
         return max(own, free - len(kept_free[player.pk] - {organiser}))
 
     return {player.pk: room(player) for player in players}

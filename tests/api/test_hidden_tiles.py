@@ -50,6 +50,7 @@ def api_bytes(caller, duel):
     paths = [duel.path, f"{duel.path}/record", "/games", "/games/export", "/turns"]
     replies = [caller.request("GET", path) for path in paths]
     replies += [caller.request("GET", path, hints="true") for path in (duel.path, "/turns")]
+    replies.append(caller.request("GET", f"/bots/{caller.name}/logs", game=duel.id))
     # Every tile is tried, but in a form that cannot be played, so that only the reasons could differ.
     for move in ["nonsense", *(f"{tile}@down" for tile in duel.game.rules.tiles)]:
         replies.append(caller.request("POST", duel.moves, {"move": move}))

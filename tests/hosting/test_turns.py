@@ -1,3 +1,5 @@
+import json
+import random
 from datetime import timedelta
 
 import pytest
@@ -5,14 +7,15 @@ from django.db.models import F
 
 from accounts.actions import set_banned
 from dominoes_kit._sandbox import SandboxedPlayer, SandboxError
-from games.actions import Pinned, arrange_game
+from games.actions import Pinned, arrange_game, reserve_seats
 from games.models import Game
-from games.queries import backlog, get_game
+from games.queries import backlog, get_game, room_of
 from games.sharing import Party
 from hosting import tasks
 from hosting.actions import turns
 from hosting.models import LogEntry
 from hosting.sharing import TournamentsFirst
+from tests.api.test_hidden_tiles import move_hidden_tiles
 from tests.hosting.hosted import (
     ONE_HAND,
     RAISES,
@@ -23,7 +26,8 @@ from tests.hosting.hosted import (
     saying,
     work,
 )
-from tests.support.playing import run_house_bots, run_out_of_time
+from tests.support.playing import Duel, run_house_bots, run_out_of_time
+from tests.support.wasi import first_move_bot
 
 
 def at_hosted_turn(caller, **body):
@@ -104,6 +108,21 @@ def test_a_fault_is_a_strike_and_a_random_move_and_the_log_opens_when_the_game_i
 
 
 @pytest.mark.any_database
+def test_a_program_is_told_the_same_whatever_the_hidden_tiles_are_and_never_the_seed(ada, bob):
+    for bot in (ada, bob):
+        host(bot, first_move_bot(before="(call $echo)"), content_type="application/wasm")
+    duel = Duel(ada, bob, variant="draw")
+    before = duel.game
+    _, line = turns._ask(before)
+    move_hidden_tiles(duel, before.to_move, random.Random(1))
+    Game.objects.update(seed=before.seed)
+
+    assert turns._ask(duel.game)[1] == line
+    assert json.loads(line)["view"]["seat"] == before.to_move
+    assert before.seed not in line
+
+
+@pytest.mark.any_database
 def test_a_log_has_a_bounded_size_and_age(ada):
     source = "def choose(view):\n    print('x' * 30_000)\n    return view.legal_moves[0]\n"
     game_id = at_hosted_turn(host(ada, source))
@@ -127,6 +146,16 @@ def test_a_hosted_bot_sits_down_at_once_and_strangers_cannot_use_up_its_room(new
     assert get_game(against(cy, "ada")).status == "playing"
     assert cy.refused("POST", "/games", ONE_HAND | {"players": ["cy", "ada"]})["code"] == "at_capacity"
     assert get_game(against(ada)).status == "playing"
+
+
+@pytest.mark.any_database
+def test_games_that_wait_for_our_workers_do_not_keep_a_bot_from_its_tournament(new_bot, bob):
+    ada = host(new_bot("ada", capacity=1))
+    rules = get_game(against(ada)).rules
+    reserve_seats("tournament:cup", [ada.player.pk])
+
+    assert arrange_game(rules, [ada.player, bob.player], organiser="tournament:cup").status == "playing"
+    assert room_of([ada.player], "tournament:cup") == {ada.player.pk: 0}
 
 
 @pytest.mark.any_database

@@ -15,9 +15,11 @@ import pytest
 
 from tests.support.chaos import audit
 from tests.support.chaos.bots import playing
+from tests.support.hosting import upload
 from tests.support.needs import need_postgres
 from tests.support.servers import Postgres, postgres_program, wait_until
 from tests.support.service import Service
+from tests.support.wasi import first_move_bot
 
 pytestmark = pytest.mark.drill
 
@@ -34,7 +36,7 @@ class Move(NamedTuple):
 
 
 class Club:
-    """Live and finished games, a ladder with ratings and a tournament under way."""
+    """Live and finished games, a ladder with ratings, a tournament under way and a hosted bot."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -43,6 +45,7 @@ class Club:
     def fill(self):
         admin, bots = self.service.admin(), [self.service.bot(capacity=3) for _ in range(2)]
         self.admin, self.bots = admin, bots
+        self.hosted = upload(self.service.bot(), first_move_bot(), "application/wasm")
         admin.call("POST", "/ladders", {"slug": "club", **RULES})
         admin.call("POST", "/tournaments", {"slug": "cup", "format": "round-robin", **RULES})
         for bot in bots:
@@ -74,6 +77,7 @@ class Club:
         paths = ["/players", "/keys", "/ladders/club/standings", "/tournaments/cup", "/tournaments/cup/log"]
         paths += [f"/games/{game['id']}/record" for game in games]
         seen = {path: self.admin.call("GET", path) for path in paths}
+        seen["program"] = self.hosted.call("GET", f"/bots/{self.hosted.name}/program")
         for bot in self.bots:
             seen |= {(bot.name, game["id"]): bot.call("GET", f"/games/{game['id']}") for game in games}
         left = {key: each.pop("time_left", None) for key, each in seen.items()}
@@ -183,6 +187,13 @@ def test_a_transfer_copies_every_row_and_every_microsecond(club, transferred):
 
     assert new == old
     assert any(made_at.microsecond % 1000 for *_, made_at in new[1])
+
+
+def test_a_programs_bytes_come_through_every_copy(club, restored_on_postgres):
+    with psycopg.connect(club.service.environment["DATABASE_URL"]) as database:
+        stored = database.execute("SELECT content FROM hosting_programfile").fetchall()
+
+    assert stored == [(first_move_bot(),)]
 
 
 def test_a_transfer_refuses_a_database_that_has_players(club, transferred):
