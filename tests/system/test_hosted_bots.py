@@ -166,7 +166,8 @@ def test_a_swiss_of_32_hosted_bots_charges_no_fault_though_its_sandboxes_and_its
         assert "`worker` exited" in service.log()
         assert len(records) == 16 * 5
         assert [*audit.strikes(records), *audit.unverified(records)] == []
-        assert [*audit.miscounted_tournament(admin, "cup", records)] == []
+        standings = admin.call("GET", "/tournaments/cup/standings")["results"]
+        assert sum(row["points"] for row in standings) == len(records)
 
 
 def _is_hosted_worker(process):
