@@ -1,8 +1,8 @@
-"""How strong the expert is, and what its decisions cost.
+"""How strong the expert and the master are, and what their decisions cost.
 
     .venv/bin/python benchmarks/strength.py [SECTION ...] [--variant NAME]...
 
-With no section it runs them all, in about an hour of CPU time. `alphabeta` needs `make compare`.
+With no section it runs them all, in about two hours of CPU time. `alphabeta` needs `make compare`.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from typing import NamedTuple
 from dominoes_kit import engine
 from dominoes_kit.arena import run_arena
 from dominoes_kit.bots import BOTS
+from dominoes_kit.bots._master import has_weights
 from dominoes_kit.engine import VARIANTS, Move, Rules, Tile, View, make_rules
 
 Bot = Callable[[View, Random], Move]
@@ -35,7 +36,7 @@ class Match(NamedTuple):
     rules: Rules
     games: int
     opponent: str | Bot = "greedy"
-    expert: str | Bot = "expert"
+    bot: str | Bot = "expert"
 
 
 def alphabeta(view: View, rng: Random, *, heaviest_first: bool) -> Move:
@@ -85,18 +86,22 @@ def matches_by_section() -> dict[str, list[Match]]:
                 f"{name} games for {size}, greedy, small budget",
                 make_rules(name, size),
                 WHOLE_GAMES,
-                expert=hurried,
+                bot=hurried,
             )
             for name in CARIBBEAN
             for size in VARIANTS[name].players
         ],
         "cuban": [Match("cuban hands, greedy", make_rules("cuban", 4, ONE_HAND), 240)],
+        "master": [
+            Match(f"partner-block hands, master against {opponent}", partner_block, hands, opponent, "master")
+            for opponent, hands in (("expert", 4000), ("greedy", 1000))
+        ],
         "variants": [
             Match(
                 f"{rules.variant} hands, greedy, small budget",
                 rules,
                 DEALS_FOR_EACH_VARIANT * rules.sides,
-                expert=hurried,
+                bot=hurried,
             )
             for rules in smallest_tables()
             if not rules.blind
@@ -109,7 +114,7 @@ def smallest_tables() -> list[Rules]:
 
 
 def print_result(match: Match, seed: int, jobs: int | None) -> None:
-    report = run_arena(match.rules, [match.expert, match.opponent], games=match.games, seed=seed, jobs=jobs)
+    report = run_arena(match.rules, [match.bot, match.opponent], games=match.games, seed=seed, jobs=jobs)
     if any(report.faults):
         sys.exit(next(filter(None, report.first_faults)))
     rate = report.win_rate
@@ -120,25 +125,30 @@ def print_result(match: Match, seed: int, jobs: int | None) -> None:
     )
 
 
-def search_times(rules: Rules, rng: Random) -> Iterator[float]:
-    """The CPU seconds of each decision in which the expert had to search, playing every seat."""
+def search_times(bot: str, rules: Rules, rng: Random) -> Iterator[float]:
+    """The CPU seconds of each decision in which the bot had to search, playing every seat."""
     while True:
         state = engine.new_game(rules, rng.randbytes(32))
         while state.to_move is not None:
             view = engine.view(state, state.to_move)
             started = time.process_time()
-            move = BOTS["expert"](view, rng)
+            move = BOTS[bot](view, rng)
             if (seconds := time.process_time() - started) > SHORTEST_SEARCH:
                 yield seconds
             state = engine.play(state, move)
 
 
 def print_costs(variants: Collection[str], seed: int) -> None:
-    for table in (table for table in smallest_tables() if table.variant in variants):
-        searches = search_times(make_rules(table.variant, table.players), Random(seed))
+    tables = [
+        make_rules(table.variant, table.players) for table in smallest_tables() if table.variant in variants
+    ]
+    for bot, rules in [("expert", each) for each in tables] + [
+        ("master", each) for each in tables if has_weights(each)
+    ]:
+        searches = search_times(bot, rules, Random(seed))
         times = [1000 * next(searches) for _ in range(DECISIONS_TIMED)]
         print(
-            f"{table.variant:<22} ms of CPU a search: mean {statistics.mean(times):4.0f},"
+            f"{bot} {rules.variant:<22} ms of CPU a search: mean {statistics.mean(times):4.0f},"
             f" 90th percentile {statistics.quantiles(times, n=10)[-1]:4.0f}, most {max(times):4.0f}",
             flush=True,
         )

@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 
 from dominoes_kit import engine
 
-# No reply is quicker until a variant has had enough searches to go by.
+# No reply is quicker until a bot has had, in that variant, enough searches to go by.
 FIRST_GUESS_SECONDS = 0.25
 ENOUGH_SEARCHES = 20
 # For reading the game and storing the decision.
@@ -25,22 +25,25 @@ _luck = secrets.SystemRandom()
 
 
 class ReplyDelay:
-    """One process's memory of its searches: their CPU time by variant, and how much longer they lasted."""
+    """One process's memory of its searches: their CPU time by kind, and how much longer they lasted.
+
+    A kind is a bot and a variant. One bot's quick searches must not shorten the time that hides another's.
+    """
 
     def __init__(self) -> None:
         self._costs: defaultdict[str, deque[float]] = defaultdict(lambda: deque([0.0], maxlen=100))
         self._slowdowns = deque([1.0] * 8, maxlen=8)
 
-    def draw(self, variant: str) -> float:
-        costs = sorted(self._costs[variant])
+    def draw(self, kind: str) -> float:
+        costs = sorted(self._costs[kind])
         # Not the worst two, which may have been a process starting, or a stall.
         usual = costs[int(QUANTILE * len(costs))] * sorted(self._slowdowns)[-3] + MARGIN_SECONDS
         if len(costs) < ENOUGH_SEARCHES:
             usual = max(usual, FIRST_GUESS_SECONDS)
         return min(LONGEST_SECONDS, usual * (1 + _luck.expovariate(1 / MEAN_EXTRA)))
 
-    def note_search(self, variant: str, cpu_seconds: float, seconds: float) -> None:
-        self._costs[variant].append(cpu_seconds)
+    def note_search(self, kind: str, cpu_seconds: float, seconds: float) -> None:
+        self._costs[kind].append(cpu_seconds)
         if cpu_seconds >= _SHORTEST_TIMED:
             self._slowdowns.append(seconds / cpu_seconds)
 

@@ -79,12 +79,13 @@ def put_off_surplus() -> None:
 
 def _think_and_reply(asked: Game, decide: Decide) -> None:
     began_at = service_clock.now()
-    reply_at = began_at + timedelta(seconds=_delay.draw(asked.variant))
     bot, view = _question(asked)
+    kind = f"{bot} {asked.variant}"
+    reply_at = began_at + timedelta(seconds=_delay.draw(kind))
     decision = decide(bot, view)
     if len(view.legal_moves) > 1:
         seconds = (service_clock.now() - began_at).total_seconds()
-        _delay.note_search(asked.variant, decision.cpu_seconds, seconds)
+        _delay.note_search(kind, decision.cpu_seconds, seconds)
     with locked_games(asked.public_id) as txn:
         game = txn.game(asked.public_id)
         if game.creator_id:

@@ -105,6 +105,15 @@ def test_a_decided_move_shows_nowhere_until_its_time(ada, monkeypatch, django_ca
     assert Move.objects.get(turn=game.turn).move == str(engine.legal_moves(game.state)[0])
 
 
+def test_each_searching_bot_has_its_own_time_to_reply(ada, monkeypatch):
+    kinds = []
+    monkeypatch.setattr(house._delay, "draw", lambda kind: kinds.append(kind) or 0)
+    for bot in ("house-expert", "house-master"):
+        game = at_the_experts_turn(ada, ["ada", bot])
+        house.search(game.public_id, game.turn, first_legal)
+    assert kinds == ["expert block", "master block"]
+
+
 def test_a_reply_is_not_held_once_only_house_bots_are_left(ada):
     game = at_the_experts_turn(ada, ["ada", *EXPERTS])
     actions.resign(game.public_id, ada.player)

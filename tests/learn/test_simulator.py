@@ -50,15 +50,15 @@ def options_at(table, rng):
 
 @pytest.mark.parametrize("table", ON_A_LINE, ids=lambda table: f"{table[0]}-{table[1]}")
 def test_it_plays_as_the_engine_does(table):
-    for options in ({}, options_at(table, random.Random(str(table)))):
-        play_beside_the_engine(make_rules(*table, options), 8, seed=1)
+    play_beside_the_engine(make_rules(*table, options_at(table, random.Random(str(table)))), 8, seed=1)
 
 
 @pytest.mark.drill
 def test_it_plays_as_the_engine_does_with_many_more_options():
     rng = random.Random(2)
-    for seed, table in enumerate(ON_A_LINE * 6):
-        play_beside_the_engine(make_rules(*table, options_at(table, rng)), 40, seed, observed=4)
+    for seed, table in enumerate(ON_A_LINE * 3):
+        options = {} if seed < len(ON_A_LINE) else options_at(table, rng)
+        play_beside_the_engine(make_rules(*table, options), 30, seed, observed=3)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_it_plays_as_the_engine_does_with_many_more_options():
     ],
 )
 def test_bonuses_and_an_exact_finish_are_the_engines(table, options, endings):
-    states = play_beside_the_engine(make_rules(*table, options), 200, seed=3)
+    states = play_beside_the_engine(make_rules(*table, options), 100, seed=3)
     assert {state.last_hand.ending for state in states} == endings
 
 

@@ -219,3 +219,10 @@ def test_the_first_kit_warns_and_plays_legal_moves_in_games_that_it_does_not_kno
         record = owner.call("GET", f"/games/{game_id}/record")
         assert check_record(record).result.ending == "max_hands"
         assert not any(seat["strikes"] for seat in record["seats"])
+
+
+def test_a_house_bot_that_the_release_lacked_is_seated_and_plays(upgraded):
+    admin, options = upgraded.clients["admin"], {"max_hands": 1}
+    players = ["house-master", "house-greedy"] * 2
+    game = admin.call("POST", "/games", {"variant": "partner-block", "players": players, "options": options})
+    wait_until(lambda: admin.call("GET", f"/games/{game['id']}")["status"] == "finished")

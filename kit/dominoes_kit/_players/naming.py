@@ -15,6 +15,7 @@ from dominoes_kit._players.choosing import Chooser, check_parameters
 from dominoes_kit._wasm.code import Kind, kind_of, read_program
 from dominoes_kit._wasm.process import require_sandbox
 from dominoes_kit.bots import BOTS
+from dominoes_kit.bots._master import master, require_numpy
 from dominoes_kit.errors import KitError
 
 COMMAND_PREFIX = "cmd:"
@@ -65,7 +66,11 @@ def read_bot(written: str | Chooser, sandbox: bool = False) -> BotSpec:
         return Command(written, _read_command(written.strip()[len(COMMAND_PREFIX) :]))
     name, *rest = [written] if find_file(written) else _BEFORE_PARAMETERS.split(written, maxsplit=1)
     parameters = _read_parameters("".join(rest))
-    if built_in := BOTS.get(name.strip().lower().removeprefix("house-")):
+    built_in = BOTS.get(name.strip().lower().removeprefix("house-"))
+    # In the first release `master` could only mean a file, so it still does where there is one.
+    if built_in and not (built_in is master and find_file(name)):
+        if built_in is master:
+            require_numpy()
         check_parameters(name, built_in, parameters)
         return Function(
             written, partial(built_in, **parameters) if parameters else built_in, is_built_in=True

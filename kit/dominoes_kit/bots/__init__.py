@@ -6,12 +6,18 @@ from random import Random
 from dominoes_kit.engine import Move, View
 
 from ._expert import expert
+from ._master import master
 from ._simple import at_random, greedy
 
 __all__ = ["BOTS", "SEARCHERS"]
 
-BOTS: Mapping[str, Callable[[View, Random], Move]] = {"random": at_random, "greedy": greedy, "expert": expert}
+BOTS: Mapping[str, Callable[[View, Random], Move]] = {
+    "random": at_random,
+    "greedy": greedy,
+    "expert": expert,
+    "master": master,
+}
 """Each takes the view of the seat to move, and draws all its luck from the generator that it is given."""
 
-SEARCHERS: frozenset[str] = frozenset({"expert"})
+SEARCHERS: frozenset[str] = frozenset({"expert", "master"})
 """The bots that take real CPU time to answer."""

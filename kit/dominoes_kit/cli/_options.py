@@ -54,7 +54,7 @@ PartnerOption = Annotated[
     str | None, typer.Option(metavar="PLAYER", help="Enter the --tournament as a pair with this player.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
-BOT_HELP = 'a .py, .zip or .wasm file, "cmd:PROGRAM", or random, greedy or expert'
+BOT_HELP = 'a .py, .zip or .wasm file, "cmd:PROGRAM", or random, greedy, expert or master'
 
 
 def bot_settings(version: str | None, capacity: int | None) -> Json:
