@@ -16,11 +16,13 @@ from hosting.actions import stop_hosting
 from hosting.models import Program
 from hosting.queries import content_of
 
+_COLUMNS = ("bot", "version", "kind", "size", "status", "uploaded_at", "download")
+
 
 @admin.register(Program)
 class ProgramAdmin(ReadOnly, ListedFiltersOnly, admin.ModelAdmin[Program]):
-    list_display = ["bot", "version", "kind", "size", "status", "uploaded_at", "download"]
-    fields = [*list_display, "sha256", "detail", "checked_at", "withdrawn_at"]
+    list_display = _COLUMNS
+    fields = [*_COLUMNS, "sha256", "detail", "checked_at", "withdrawn_at"]
     list_filter = ["status", "kind"]
     list_select_related = ["bot"]
     search_fields = ["bot__name"]

@@ -18,7 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from dominoes_service import environment, metrics
 from tests.support.playing import Duel, set_time_left
 from tests.support.servers import family_of, free_port, is_alive, kill_family, wait_until
-from tests.support.service import AS_SHIPPED, PASSWORD, Service, embedded_service
+from tests.support.service import AS_SHIPPED, Service, embedded_service
 
 PUBLIC = {"DOMINOES_PUBLIC_URL": "https://dominoes.example.org"}
 

@@ -2,11 +2,11 @@
 
 import pytest
 from django.utils import timezone
-from tests.hosting.hosted import host, pass_checks, put, saying
 
 from games.queries import get_game
 from hosting.models import Program
 from hosting.queries import content_of
+from tests.hosting.hosted import host, pass_checks, put, saying
 from tests.support.classroom import in_days
 from tournaments.models import Tournament
 from tournaments.queries import get_tournament, placings

@@ -1,11 +1,12 @@
 """Views as arrays and moves as actions. It needs only the standard library, so a trained bot can use it."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from math import prod
 from operator import index
 from types import MappingProxyType
+from typing import SupportsIndex
 
 from dominoes_kit.engine import DRAW, PASS, Move, Rules, View
 from dominoes_kit.engine.boards import Board
@@ -58,7 +59,7 @@ class Encoding:
             raise ValueError(f"{move!r} is not a move of {self.rules.variant}")
         return self._actions[move]
 
-    def move(self, action: int) -> Move:
+    def move(self, action: SupportsIndex) -> Move:
         if not 0 <= index(action) < len(self.moves):
             raise ValueError(f"the actions are 0 to {len(self.moves) - 1}, not {action}")
         return self.moves[action]
@@ -82,7 +83,7 @@ class Encoding:
         self._write_tiles(values, view, seat)
         players, tiles = rules.players, len(self.tiles)
         sides = [(side + step) % rules.sides for step in range(rules.sides)]
-        for name, field in {
+        fields: dict[str, Iterable[float]] = {
             **board_fields(rules, view.board),
             "hand_sizes": [view.hand_sizes[(seat + step) % players] / tiles for step in range(players)],
             "boneyard": [view.boneyard / tiles],
@@ -92,7 +93,8 @@ class Encoding:
             "pending": [min(view.pending[each] / rules.target, 1) for each in sides],
             "forfeited": [each in view.forfeited for each in sides],
             "hand_number": [view.hand_number / rules.max_hands],
-        }.items():
+        }
+        for name, field in fields.items():
             values[self.fields[name]] = array("f", field)
         return values
 

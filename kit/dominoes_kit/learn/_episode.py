@@ -1,6 +1,7 @@
 """What the two environments share: one game, as actions, observations and rewards."""
 
 from collections.abc import Sequence
+from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
@@ -30,7 +31,7 @@ class Episode:
     def to_move(self) -> int | None:
         return self.state.to_move if self.offender is None else None
 
-    def act(self, action: int) -> None:
+    def act(self, action: SupportsIndex) -> None:
         if self.to_move is None:
             raise RuntimeError("the episode is over; call reset()")
         move = self._encoding.move(action)
@@ -63,7 +64,7 @@ class Episode:
         return text if mode == "ansi" else None
 
 
-def observation_space(encoding: Encoding) -> spaces.Box:
+def observation_space(encoding: Encoding) -> spaces.Space[Any]:
     return spaces.Box(0, 1, (encoding.size,), np.float32)
 
 

@@ -53,7 +53,7 @@ class Hands:
         """Find the openers, and give the tiles that they have to open with."""
         rules, tables = self.rules, self.tables
         if tables.leads:
-            forced = np.zeros_like(self._in_hands)
+            forced: Masks = np.zeros_like(self._in_hands)
             for bit in tables.leads:
                 forced |= self._in_hands & bit * (forced == 0)
                 if forced.all():

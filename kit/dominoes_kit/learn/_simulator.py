@@ -1,5 +1,7 @@
 """The batched simulator, as its users see it."""
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -134,7 +136,7 @@ class Simulator:
     def _random(self, count: int, kind: type[np.uint16 | np.uint32]) -> Masks:
         """Random numbers that fill their type, cut from wider ones, as NumPy makes those no more slowly."""
         wide = self._rng.integers(2**64, size=count * np.dtype(kind).itemsize // 8 + 1, dtype=np.uint64)
-        return wide.view(kind)[:count]
+        return cast(Masks, wide.view(kind)[:count])
 
     @staticmethod
     def _integers(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Numbers:

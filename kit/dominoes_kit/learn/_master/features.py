@@ -4,6 +4,8 @@ Only a number's pips tell it from another, so what is learned of one holds for a
 are read only as a whole and by how many each has, which the seat to move knows.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,7 +42,7 @@ def features(positions: Positions, plays: Plays) -> NDArray[np.uint8]:
     controlled = has & _numbers_where(unseen.view(np.uint8) == 0)[position]
 
     touching, exposed, other = numbers = np.array(plays[1:], np.uint8)
-    rows = [
+    rows: list[Any] = [
         whole.take(position, axis=1),
         [touching == exposed, exposed == other, touching == other, pips(hand), _count(hand & _DOUBLES)],
         _count([has, long, lone_doubles, controlled]),
@@ -86,4 +88,4 @@ def hidden_features(positions: Positions, plays: Plays) -> NDArray[np.uint8]:
 def _numbers_where(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """From a flag for each byte of some groups, a bit for each number."""
     packed: Groups = flags.view(np.uint64) * _GATHER_FLAGS >> np.uint64(56)
-    return packed.astype(np.uint8) & 127
+    return packed.astype(np.uint8) & np.uint8(127)

@@ -28,7 +28,8 @@ def values_of(actor: Network, positions: Positions, plays: Plays) -> Floats:
 
 def hasty_values(plays: Plays) -> Floats:
     """Values that put the heaviest tile first."""
-    return _WEIGHTS[8 * plays.touching + plays.exposed]
+    values: Floats = _WEIGHTS[8 * plays.touching + plays.exposed]
+    return values
 
 
 def play_out(

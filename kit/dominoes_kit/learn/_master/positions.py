@@ -5,7 +5,7 @@ double also has bit 7 of its byte, so the bits of a byte count the halves that s
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,8 @@ _NUMBERS_WITH_BIT = [np.uint64(sum(255 << 8 * n for n in range(NUMBERS) if n >> 
 
 def pips(groups: Groups) -> NDArray[np.uint8]:
     ones, twos, fours = (np.bitwise_count(groups & numbers) for numbers in _NUMBERS_WITH_BIT)
-    return ones + 2 * twos + 4 * fours
+    total: NDArray[np.uint8] = ones + 2 * twos + 4 * fours
+    return total
 
 
 def deal_keys(held: Groups) -> Groups:
@@ -86,7 +87,7 @@ class Plays(NamedTuple):
 
 def plays_of(moves: Sequence[Move], board: Board) -> Plays:
     """The engine's moves on this board, as plays in position 0."""
-    rows = []
+    rows: list[tuple[int | None, ...]] = []
     for move in moves:
         assert move.tile is not None
         if move.end is None:
@@ -170,5 +171,5 @@ class Positions(NamedTuple):
         return over
 
 
-def _set_bits(values: NDArray[np.uint8]) -> Indexes:
+def _set_bits(values: NDArray[np.integer[Any]]) -> Indexes:
     return np.flatnonzero(np.unpackbits(values.ravel(), bitorder="little").view(np.bool_))
