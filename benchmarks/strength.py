@@ -94,7 +94,7 @@ def matches_by_section() -> dict[str, list[Match]]:
         "cuban": [Match("cuban hands, greedy", make_rules("cuban", 4, ONE_HAND), 240)],
         "master": [
             Match(f"partner-block hands, master against {opponent}", partner_block, hands, opponent, "master")
-            for opponent, hands in (("expert", 4000), ("greedy", 1000))
+            for opponent, hands in (("expert", 4000), ("greedy", 400))
         ],
         "variants": [
             Match(
