@@ -5,7 +5,7 @@ double also has bit 7 of its byte, so the bits of a byte count the halves that s
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -133,7 +133,7 @@ class Positions(NamedTuple):
         fitting = np.empty((self.size, 2), np.uint8)
         fitting[:, 0] = by_number[first + left]
         fitting[:, 1] = by_number[first + right] * (left != right)
-        found = _set_bits(fitting & 127)
+        found = _set_bits(fitting & np.uint8(127))
         position = found >> 4
         touching = np.where(found & 8, right[position], left[position])
         plays = Plays(position, touching, found & 7, (left + right)[position] - touching)
@@ -171,5 +171,5 @@ class Positions(NamedTuple):
         return over
 
 
-def _set_bits(values: NDArray[np.integer[Any]]) -> Indexes:
+def _set_bits(values: NDArray[np.uint8]) -> Indexes:
     return np.flatnonzero(np.unpackbits(values.ravel(), bitorder="little").view(np.bool_))
