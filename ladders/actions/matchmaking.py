@@ -10,7 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Player
+from accounts.names import HOUSE_PREFIX
 from dominoes_base.sql import bulk_update, write
+from dominoes_kit.bots._master import has_weights
 from games.actions import Booking, arrange_games
 from ladders.actions.ladders import lock_ladders
 from ladders.elo import ANCHOR_NAME
@@ -55,13 +57,17 @@ def _table_setups(ladders: Mapping[int, Ladder], house: Sequence[Player]) -> dic
     estimates = estimates_of([bot.pk for bot in house])
     setups = {}
     for pk, ladder in ladders.items():
-        # The anchor always plays, or the ratings would have no scale.
-        seated = [
-            bot for bot in house if not ladder.baselines or bot.name in (*ladder.baselines, ANCHOR_NAME)
-        ]
+        seated = [bot for bot in house if _plays_on(ladder, bot)]
         bots = [HouseBot(bot.pk, estimates[pk, bot.pk], bot.name == ANCHOR_NAME) for bot in seated]
         setups[pk] = TableSetup(ladder.table_size, bots, evenly=bool(ladder.baselines))
     return setups
+
+
+def _plays_on(ladder: Ladder, bot: Player) -> bool:
+    if ladder.baselines:  # The anchor always plays, or the ratings would have no scale.
+        return bot.name in (*ladder.baselines, ANCHOR_NAME)
+    # Without weights the master is a second expert, whose searches would only slow the ladder.
+    return bot.name != f"{HOUSE_PREFIX}master" or has_weights(ladder.rules)
 
 
 def seat_tables(tables: Sequence[Table], ladders: Mapping[int, Ladder]) -> list[Table]:

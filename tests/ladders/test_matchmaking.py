@@ -92,6 +92,14 @@ def test_a_lone_bot_gets_a_place_on_every_default_ladder(new_bot):
     assert {slug: standings(ada, slug)["ada"]["games"] for slug in slugs} == played
 
 
+@pytest.mark.parametrize(("slug", "is_seated"), [("partner-block", True), ("block", False)])
+def test_the_master_plays_only_on_ladders_where_it_is_not_the_expert(new_bot, slug, is_seated):
+    ada = new_bot("ada", capacity=16)
+    enter(slug, ada)
+    met = {name for game in match_with_house(ada) for name in names(game)}
+    assert ("house-master" in met, "house-expert" in met) == (is_seated, True)
+
+
 def test_house_bots_play_nothing_on_an_idle_server(new_bot):
     enter("draw", new_bot("ada"))
     assert match_with_house() == []
