@@ -137,9 +137,9 @@ def test_the_search_finds_the_wins_that_the_actor_misses(monkeypatch):
             move: {certain_result(engine.play(guess, move), seen.side) for guess in guesses}
             for move in seen.legal_moves
         }
-        if {1} in results.values() and {-1} in results.values():
+        if {1} in results.values() and any(-1 in each for each in results.values()):
             for budget in (0, 180_000):
-                missed[budget] += results[master(seen, rng, budget)] == {-1}
+                missed[budget] += -1 in results[master(seen, rng, budget)]
     assert missed[180_000] == 0 < missed[0]
 
 
