@@ -16,7 +16,7 @@ from dominoes_kit.arena import run_arena
 from dominoes_kit.engine import make_rules
 from dominoes_kit.learn import Encoding, gym_env
 
-# Muggins scores as it goes, so there is something to learn in a few minutes. One hand is an episode.
+# One hand is an episode.
 TABLE = ("muggins", 2, {"max_hands": 1})
 ENCODING = Encoding(make_rules(*TABLE), version=1)
 MODEL = "ppo_model.zip"
