@@ -27,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 # Fewer than a worker has processes, so that games go on during long checks.
 CHECKS_AT_ONCE = 2
-MOST_INTERRUPTIONS = 6
+# With the rests that is over two hours, so that our trouble does not fail an upload that met a deadline.
+MOST_INTERRUPTIONS = 60
 # After each interruption, so much longer.
 REST = timedelta(seconds=5)
 GAVE_UP = "The service could not finish checking it. Upload it again, and if this repeats, tell the admins."

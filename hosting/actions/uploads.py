@@ -64,7 +64,8 @@ def stop_hosting(bot: Player) -> None:
 def why_version_is_taken(bot: Player, version: str, sha256: str) -> str:
     """Empty if these bytes may play under it. A rating belongs to a version, and so to one program."""
     named = versions_of(bot).filter(version=version).first()
-    if (named and named.sha256 == sha256) or not has_played(bot, version):
+    over_http = bot.seats.filter(version=version, program_id=None, game__started_at__isnull=False)
+    if (named and named.sha256 == sha256 and not over_http.exists()) or not has_played(bot, version):
         return ""
     return f"Another program has played as version {version!r} of {bot.name}. Give a new version, or none."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from games.models import Game, Move, Seat
@@ -41,10 +41,11 @@ def pause_absentees(ladder: Ladder, games: Sequence[Game]) -> None:
 
 
 def resume_new_programs() -> None:
-    """Lift the pause of each bot whose program is newer than the last game that the ladder made for it."""
+    """Forgive the faults of each bot whose program is newer than its last game on the ladder."""
     ready_at = Subquery(Program.objects.filter(pk=OuterRef("player__program_id")).values("checked_at"))
-    paused = Entry.objects.filter(paused_reason__gt="", ladder__status=Ladder.Status.OPEN)
-    if ids := list(paused.filter(served_at__lt=ready_at).values_list("pk", flat=True)):
+    failing = Entry.objects.filter(Q(paused_reason__gt="") | Q(forfeits_in_a_row__gt=0))
+    replaced = failing.filter(ladder__status=Ladder.Status.OPEN, served_at__lt=ready_at)
+    if ids := list(replaced.values_list("pk", flat=True)):
         Entry.objects.filter(pk__in=ids).update(
             paused_reason="", forfeits_in_a_row=0, entered_at=timezone.now()
         )

@@ -107,3 +107,14 @@ def test_an_old_versions_faults_do_not_pause_the_new_one(new_bot):
     rate()
 
     assert entry(ada)["status"] == "active"
+
+
+@pytest.mark.any_database
+def test_a_new_version_starts_with_no_run_of_faults(new_bot):
+    ada = host(new_bot("ada", capacity=1))
+    enter("draw", ada)
+    Entry.objects.update(forfeits_in_a_row=2)
+    host(ada, LAST)
+    tasks.match()
+
+    assert Entry.objects.get().forfeits_in_a_row == 0

@@ -80,6 +80,13 @@ def test_numbering_passes_over_the_versions_that_played_over_http(new_bot):
 
 
 @pytest.mark.any_database
+def test_a_program_cannot_take_over_the_games_that_its_version_played_over_http(ada):
+    host(ada, FIRST, version="1").call("DELETE", "/bots/ada/program")
+    against(ada)
+    assert put(ada, FIRST, version="1").json()["code"] == "wrong_state"
+
+
+@pytest.mark.any_database
 def test_the_same_bytes_again_are_the_same_version(ada):
     assert [put(ada, FIRST).json()["version"] for _ in range(2)] == ["1", "1"]
     pass_checks()
@@ -131,7 +138,7 @@ def test_a_check_that_we_interrupt_is_put_off_and_in_the_end_given_up(ada, monke
     put(ada, FIRST)
     for _ in range(checks.MOST_INTERRUPTIONS):
         assert (checks.check_next(), checks.check_next(), program(ada)["status"]) == (True, False, "checking")
-        Program.objects.update(checked_at=F("checked_at") - timedelta(minutes=1))
+        Program.objects.update(checked_at=F("checked_at") - timedelta(hours=1))
     run_checks()
 
     assert program(ada)["detail"] == checks.GAVE_UP

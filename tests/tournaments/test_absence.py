@@ -8,7 +8,7 @@ from django.db.models import F
 from accounts.actions import set_banned
 from accounts.models import User
 from games.actions import delete_bot
-from games.models import Heartbeat
+from games.models import Game, Heartbeat
 from games.queries import get_game
 from tests.support.playing import play_first_move, run_out_of_time, service_is_up
 from tests.tournaments.events import lose
@@ -85,6 +85,13 @@ def test_an_entrant_with_no_room_forfeits_in_the_end_however_slow_the_sweeps(cra
     let_pass(cramped, gaps[-1])
     match = cramped.match_of("ann")
     assert (match["winner"], match["games"], forfeits(match)) == ("bob", [], {"ann": "no_room"})
+
+
+@pytest.mark.any_database
+def test_waiting_for_a_hosted_turn_does_not_use_up_the_wait_for_room(cramped):
+    Game.objects.update(duty=Game.Duty.HOSTED)
+    let_pass(cramped, 5, 5, 5, 5)
+    assert cramped.get("waiting")[0]["waiting_for"] == "room"
 
 
 def test_an_outage_or_a_pause_does_not_use_up_the_wait_for_room(cramped):

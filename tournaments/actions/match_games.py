@@ -10,6 +10,7 @@ from accounts.models import Player
 from accounts.queries import get_player
 from dominoes_base.refusals import Refusal
 from games.actions import Pinned, arrange_game
+from games.models import Game, Seat
 from games.queries.clocks import watermark
 from hosting.models import Program
 from tournaments import matches
@@ -98,6 +99,8 @@ def _wait_for_room(tournament: Tournament, match: Match, without_room: Collectio
     if step <= 0:
         return
     for place in without_room:
+        if _awaits_a_hosted_turn(place):
+            continue
         place.waited += min(step, LONGEST_STEP_SECONDS)
         place.save(update_fields=["waited"])
         if place.waited >= tournament.room_wait:
@@ -105,3 +108,9 @@ def _wait_for_room(tournament: Tournament, match: Match, without_room: Collectio
             forfeit(tournament, place, Place.Forfeit.NO_ROOM, reason)
     if any(place.forfeit for place in without_room):
         settle(tournament, match.pk)
+
+
+def _awaits_a_hosted_turn(place: Place) -> bool:
+    """Then it is our worker that keeps it from making room."""
+    seats = Seat.objects.filter(player__in=place.entrant.members, ended_at=None)
+    return seats.filter(game__duty=Game.Duty.HOSTED).exists()
