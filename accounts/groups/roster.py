@@ -57,7 +57,7 @@ def read_roster(data: bytes) -> list[RosterRow]:
 def _details(row: Row) -> Details:
     first, last, whole = (row.cells.get(column, "") for column in ("first_name", "last_name", "real_name"))
     # Beside a surname alone, a column headed "name" has the given name.
-    is_whole = whole and (first or not last or last in whole)
+    is_whole = whole and (first or not last or f" {last} " in f" {whole.replace(',', ' ')} ")
     return Details.typed(whole if is_whole else f"{first or whole} {last}", row.cells.get("student_id", ""))
 
 

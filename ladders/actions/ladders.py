@@ -88,6 +88,8 @@ def create_ladder(
 def update_ladder(ladder: Ladder, status: str | None = None, **settings: Any) -> Ladder:
     """Games in progress keep their clock, and are played out and rated whatever the status."""
     (ladder,) = lock_ladders([ladder.pk])
+    if status == Ladder.Status.RETIRED and ladder.group_id and not ladder.is_closed:
+        settings["closes_at"] = timezone.now()  # Its standings are marks, so they must be stored.
     apply_settings(ladder, status, **settings)
     ladder.save()
     return ladder

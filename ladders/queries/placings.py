@@ -52,7 +52,10 @@ def placings(ladder: Ladder) -> dict[int, Placing]:
         unplayed = dict.fromkeys(ladder.baselines, Record())
         found.append((kind, owner, Placing(name, version, None, None, 0, unplayed)))
     best: dict[int, Placing] = {}
-    for _, owner, placing in sorted(found, key=lambda each: each[0] != Player.Kind.BOT):
+    # One that is still entered comes first, or swapping bots would give the best of many.
+    entered = set(ladder.entries.filter(player__retired=False).values_list("player__name", flat=True))
+    found.sort(key=lambda each: (each[0] != Player.Kind.BOT, each[2].bot not in entered))
+    for _, owner, placing in found:
         if owner:
             best.setdefault(owner, placing)
     return best

@@ -25,6 +25,11 @@ def test_a_roster_reads_the_same_however_it_was_saved(text):
     assert rows == [("zoe", "Zoë King", "007", ""), ("al", "Al Wu", "", "")]
 
 
+def test_a_surname_that_is_part_of_the_given_name_is_kept():
+    rows = read_roster(b"username,Name,Surname\nlin,Lin,Li\nmary,Mary Ma,Ma\n")
+    assert [row.details.real_name for row in rows] == ["Lin Li", "Mary Ma"]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

@@ -72,10 +72,16 @@ def test_a_group_has_a_few_ladders_at_once_and_no_slow_clock(teacher, limits_on)
     assert list(slow["errors"]) == ["clock.turn"]
     for number in range(9):
         teacher.call("POST", "/ladders", WEEK | {"slug": f"w{number}"})
-    teacher.call("PATCH", "/ladders/w0", {"status": "retired"})
+    teacher.call("PATCH", "/ladders/w0", {"status": "paused"})
     assert teacher.refused("POST", "/ladders", WEEK | {"slug": "more"})["limit"] == "group_ladders"
     teacher.call("PATCH", "/ladders/week", {"closes_at": in_days(0)})
     assert teacher.call("POST", "/ladders/week/next-season")["group"] == "class"
+
+
+@pytest.mark.any_database
+def test_retiring_a_groups_ladder_closes_it_for_good(teacher):
+    assert teacher.call("PATCH", "/ladders/week", {"status": "retired"})["closes_at"]
+    assert teacher.refused("PATCH", "/ladders/week", {"status": "open"})["code"] == "wrong_state"
 
 
 def test_whoever_leaves_the_group_gets_no_game_and_leaves_the_standings(teacher, ada, bob):
@@ -147,7 +153,7 @@ def test_each_account_is_placed_by_its_best_bot_however_long_ago_it_played(
     Rating.objects.update(last_played_at=timezone.now() - timedelta(days=60))
     row, week = standings(ada, "week")["ada"], get_ladder("week")
 
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         placed = placings(week)
 
     records = {"house-random": Record(wins=2), "house-greedy": Record(losses=1)}
@@ -155,3 +161,14 @@ def test_each_account_is_placed_by_its_best_bot_however_long_ago_it_played(
     assert [record.beats for record in records.values()] == [True, False]
     assert placed[bob.player.owner_id][:3] == ("bob", "", None)
     assert placed[teacher.player.owner_id].bot == "teacher"
+
+
+@pytest.mark.any_database
+def test_a_member_is_placed_by_the_bot_that_is_still_entered(teacher, ada, new_bot):
+    worse = new_bot("worse", Api(ada.player.owner.person))
+    beat("ada", "house-random", times=2, slug="week")
+    beat("house-random", "worse", times=2, slug="week")
+    enter("week", worse)
+    rate()
+
+    assert placings(get_ladder("week"))[ada.player.owner_id].bot == "worse"

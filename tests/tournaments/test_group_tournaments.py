@@ -3,6 +3,7 @@
 import pytest
 from django.utils import timezone
 
+from accounts.models import Group
 from tests.support.api import Api, schema, signed_in
 from tests.support.classroom import expel, in_days, make_group
 from tests.tournaments.events import Event
@@ -38,6 +39,14 @@ def test_an_outsider_gets_in_by_no_way(teacher, ada, new_bot):
     assert {refusal["code"] for refusal in refusals} == {"forbidden"}
     assert "not in the group" in cup.refused("import", csv="player\nada\nstranger")["errors"]["row 3"][0]
     assert [len(caller.call("GET", "/tournaments")["results"]) for caller in (ada, stranger)] == [2, 0]
+
+
+@pytest.mark.any_database
+def test_making_a_stranger_an_organiser_gives_no_say_over_its_bots(teacher, new_bot):
+    cup, stranger = Event(teacher, group="class"), new_bot("stranger")
+    Group.objects.get().organisers.add(stranger.player.owner)
+    assert cup.refused("entrants", player="stranger")["detail"] == "Only its owner may enter stranger."
+    stranger.call("POST", "/tournaments/cup/entrants", {})
 
 
 @pytest.mark.any_database

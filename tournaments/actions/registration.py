@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from accounts.actions import refuse_banned
 from accounts.groups.events import refuse_outsiders
-from accounts.models import Player
+from accounts.groups.queries import members_of
+from accounts.models import Group, Player
 from accounts.queries import find_player, why_unavailable
 from dominoes_base.refusals import Refusal
 from dominoes_base.text import is_showable
@@ -99,6 +100,8 @@ def add_entrant(tournament: Tournament, by: Player, members: list[Player], name:
     refuse_outsiders(tournament.group_id, members)
     directing = is_director(by, tournament.group_id)
     outsiders = [player for player in members if player.kind != Player.Kind.HOUSE]
+    if directing and tournament.group:
+        _check_joined(tournament.group, [player for player in outsiders if not may_act_for(by, player)])
     unasked = [] if directing else [player for player in outsiders if not may_act_for(by, player)]
     if not directing and unasked == outsiders:
         raise Refusal("forbidden", "Only a director may enter a player who is not you or your bot.")
@@ -169,6 +172,13 @@ def _check_members_and_name(tournament: Tournament, members: Sequence[Player], n
     fits = len(name) <= MAX_NAME_LENGTH and "/" not in name and entrant_key(name) not in ("", ".", "..")
     if name and not (fits and is_showable(name)):
         raise Refusal.invalid({"name": [f"Use at most {MAX_NAME_LENGTH} printable characters, and no '/'."]})
+
+
+def _check_joined(group: Group, players: Sequence[Player]) -> None:
+    """Nobody is asked before being made an organiser, so that alone gives the others no say over its bots."""
+    for player in players:
+        if not members_of(group).filter(user=player.owner_id).exists():
+            raise Refusal("forbidden", f"Only its owner may enter {player.name}.")
 
 
 def _check_invited(tournament: Tournament, players: Sequence[Player]) -> None:
