@@ -12,7 +12,7 @@ from dominoes_base.locks import PATIENCE_SECONDS, single_flight
 from games import notify
 from games.organisers import Organiser
 from ladders.actions import closing, matchmaking, moderation, pausing, settling
-from ladders.models import Ladder
+from ladders.models import Entry, Ladder
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ SCHEDULE = {task: {"task": task, "schedule": seconds} for task, seconds in _PERI
 @shared_task(name="ladders.match")
 def match() -> bool:
     with single_flight("ladders.match") as alone:
-        if alone:
+        if alone and Entry.objects.exists():
             pausing.resume_new_programs()
             matchmaking.make_games()
         return alone

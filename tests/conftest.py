@@ -19,6 +19,9 @@ from tests.support.service import AS_SHIPPED, FOR_TESTS, SHARED, Service, embedd
 
 ON_POSTGRES = os.environ.get("DOMINOES_TEST_DATABASE") == "postgres"
 
+_files_with_processes = set()
+_shared_services = []
+
 
 def _uses_database(item):
     return bool({"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"))
@@ -31,15 +34,16 @@ def _is_for_this_pass(item):
 
 
 def _starts_processes(item):
-    return item.path.parent.name == "system" or "service" in item.fixturenames
+    return item.path.parent.name == "system" or {"service", "pg_service"} & set(item.fixturenames)
 
 
+@pytest.hookimpl(trylast=True)  # After any shuffle.
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not _is_for_this_pass(item)])
     items[:] = filter(_is_for_this_pass, items)
-    if not config.getoption("random_order_seed").isdecimal():
-        # These mostly wait, so they go first, and the quick tests fill the cores meanwhile.
-        items.sort(key=lambda item: not _starts_processes(item))
+    _files_with_processes.update(item.path for item in items if _starts_processes(item))
+    # These mostly wait, so they go first, and the quick tests fill the cores meanwhile.
+    items.sort(key=lambda item: item.path not in _files_with_processes)
 
 
 def pytest_collection_finish(session):
@@ -54,6 +58,9 @@ def pytest_collection_finish(session):
 def pytest_runtest_setup(item):
     is_as_shipped = item.get_closest_marker("drill") or item.path.parent.name == "releases"
     Service.usual_settings = AS_SHIPPED if is_as_shipped else FOR_TESTS
+    # No later test needs them, and their sweeps would take the cores.
+    while _shared_services and item.path not in _files_with_processes:
+        _shared_services.pop().stop()
 
 
 @pytest.fixture(autouse=True)
@@ -106,6 +113,7 @@ def new_bot(house):
 def service():
     """The embedded service in a process of its own, shared by the session: use fresh names."""
     with embedded_service(**SHARED) as running:
+        _shared_services.append(running)
         yield running
 
 
@@ -114,6 +122,7 @@ def pg_service():
     """The same, on PostgreSQL and Redis with separate workers."""
     need_postgres_and_redis()
     with full_service("--processes", "2", **SHARED) as running:
+        _shared_services.append(running)
         yield running
 
 

@@ -90,6 +90,7 @@ def test_a_wasi_program_plays_on_a_ladder(service, build):
 
 
 @pytest.mark.drill
+@pytest.mark.timeout(900)
 @pytest.mark.usefixtures("sandbox_runtime")
 def test_a_new_version_gets_its_games_beside_bots_that_misbehave_and_then_the_server_rests():
     with embedded_service() as service:
@@ -113,7 +114,7 @@ def test_a_new_version_gets_its_games_beside_bots_that_misbehave_and_then_the_se
                 for name, bot in bad.items()
             }
 
-        wait_until(lambda: rated_games(good, slug) >= 300 and all(reasons().values()), 200, pause=1)
+        wait_until(lambda: rated_games(good, slug) >= 300 and all(reasons().values()), 700, pause=1)
         wait_until(lambda: not any(games_of(admin, status="playing")), pause=0.5)
         games = list(games_of(admin))
         time.sleep(3)  # Three passes of the matchmaker.
@@ -129,6 +130,7 @@ def test_a_new_version_gets_its_games_beside_bots_that_misbehave_and_then_the_se
 
 
 @pytest.mark.drill
+@pytest.mark.timeout(900)
 @pytest.mark.usefixtures("sandbox_runtime")
 def test_a_swiss_of_32_hosted_bots_charges_no_fault_though_its_sandboxes_and_its_worker_are_killed():
     need_postgres_and_redis()
@@ -154,13 +156,13 @@ def test_a_swiss_of_32_hosted_bots_charges_no_fault_though_its_sandboxes_and_its
 
         for round_number, victims in ((1, sandboxes), (3, worker)):
             wait_until(
-                lambda n=round_number: admin.call("GET", "/tournaments/cup")["current_round"] >= n, 120, 0.1
+                lambda n=round_number: admin.call("GET", "/tournaments/cup")["current_round"] >= n, 300, 0.1
             )
             wait_until(lambda: any(games_of(admin, status="playing")))
             for process in wait_until(victims):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-        wait_until(lambda: admin.call("GET", "/tournaments/cup")["status"] == "finished", 150, pause=0.5)
+        wait_until(lambda: admin.call("GET", "/tournaments/cup")["status"] == "finished", 400, pause=0.5)
         records = audit.finished_records(admin)
 
         assert "`worker` exited" in service.log()

@@ -58,6 +58,9 @@ def get_tournament(slug: str, among: QuerySet[Tournament] | None = None) -> Tour
 
 
 def slugs_to_advance() -> list[str]:
+    # This is asked every second, and merely building the query below costs an idle server most.
+    if not Tournament.objects.filter(status__in=(Tournament.Status.OPEN, *UNDER_WAY)).exists():
+        return []
     barred = Entrant.objects.filter(_BARRED, tournament=OuterRef("pk"), status=Entrant.Status.ACTIVE)
     to_start_or_tidy = Q(starts_at__lte=timezone.now()) | Exists(barred)
     due = Q(status__in=UNDER_WAY) | Q(status=Tournament.Status.OPEN) & to_start_or_tidy
