@@ -4,8 +4,8 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
 # SEED=123 shuffles the tests, and the same number gives the same order.
-# At the lowest priority, or the tests would starve the workers that lower their own.
-PYTEST := nice -n 19 $(BIN)/pytest --quiet $(if $(SEED),--random-order-seed=$(SEED))
+# At a low priority, or the tests would starve the workers that lower their own.
+PYTEST := nice -n 15 $(BIN)/pytest --quiet $(if $(SEED),--random-order-seed=$(SEED))
 BY_FILE := --dist loadfile --no-loadscope-reorder
 # More than a small machine's cores, as the tests of real services mostly wait.
 WORKERS ?= 3
