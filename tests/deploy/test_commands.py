@@ -149,7 +149,7 @@ def test_sigterm_answers_parked_polls_and_stops_everything_and_the_proxy_then_sa
             process.terminate()
 
         assert poll.result(timeout=30).json()["turns"] == []
-    assert [process.wait(30) for process in own] == [0] * 4
+    assert [process.wait(30) for process in own] == [0] * len(own)
     wait_until(lambda: not any(map(is_alive, family)))
     refused = edsger.get("/api/v1/turns")
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
