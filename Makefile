@@ -6,9 +6,9 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --gen
 # SEED=123 shuffles the tests, and the same number gives the same order.
 # At a low priority, or the tests would starve the workers that lower their own.
 PYTEST := nice -n 15 $(BIN)/pytest --quiet $(if $(SEED),--random-order-seed=$(SEED))
-BY_FILE := --dist loadfile --no-loadscope-reorder
-# More than a small machine's cores, as the tests of real services mostly wait.
-WORKERS ?= 3
+BY_FILE := --dist loadgroup --no-loadscope-reorder
+# One of them has all the tests of real services. The run on PostgreSQL is one more.
+WORKERS ?= 2
 ACE_VERSION := 1.45.2
 ACE := dominoes_service/web/static/ace
 

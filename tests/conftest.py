@@ -37,11 +37,16 @@ def _starts_processes(item):
     return item.path.parent.name == "system" or {"service", "pg_service"} & set(item.fixturenames)
 
 
-@pytest.hookimpl(trylast=True)  # After any shuffle.
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not _is_for_this_pass(item)])
     items[:] = filter(_is_for_this_pass, items)
     _files_with_processes.update(item.path for item in items if _starts_processes(item))
+    for item in items:
+        # An idle service costs CPU too, so one test process has them all. Drills bring their own.
+        shares = item.path in _files_with_processes and not item.get_closest_marker("drill")
+        item.add_marker(pytest.mark.xdist_group("services" if shares else item.nodeid.partition("::")[0]))
+    yield  # The shuffle.
     # These mostly wait, so they go first, and the quick tests fill the cores meanwhile.
     items.sort(key=lambda item: item.path not in _files_with_processes)
 

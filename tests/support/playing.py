@@ -117,6 +117,8 @@ def race(*calls):
     start = Barrier(len(calls))
 
     def run(call):
+        if connection.vendor == "postgresql":  # On a slow machine the last in the queue waits long.
+            connection.cursor().execute("SET lock_timeout = '2min'")
         try:
             connection.ensure_connection()
             start.wait()
