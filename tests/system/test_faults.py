@@ -11,6 +11,7 @@ import psutil
 import pytest
 from django.db import IntegrityError, transaction
 
+from dominoes_service.celery import QUEUES_BY_WORKER
 from dominoes_service.logs import LineFormatter
 from games import notify, tasks
 from games.models import Game
@@ -42,7 +43,7 @@ def full(breakable):
     if breakable.process.poll() is not None:
         breakable.start()
     breakable.wait_until_ready(breakable.process, breakable.url)
-    wait_for_both_workers(breakable.redis)
+    wait_for_the_workers(breakable.redis)
     yield breakable
     log = breakable.log()
     (breakable.folder / "log").write_text("")
@@ -62,11 +63,11 @@ def probe(service, path):
     return service.client().get(service.url + path)
 
 
-def wait_for_both_workers(redis):
+def wait_for_the_workers(redis):
     def asking():
         return sum(client["cmd"] == "brpop" for client in redis.client.client_list())
 
-    wait_until(lambda: asking() == 2, what="both workers to ask for work")
+    wait_until(lambda: asking() == len(QUEUES_BY_WORKER), what="the workers to ask for work")
 
 
 def test_kill_9_of_the_embedded_service_loses_no_move_and_strikes_nobody(embedded):
@@ -151,7 +152,7 @@ def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full)
     finally:
         thinker.resume()
 
-    wait_for_both_workers(full.redis)
+    wait_for_the_workers(full.redis)
 
 
 def test_with_postgresql_down_the_answer_is_503_and_the_service_recovers_by_itself(full):
