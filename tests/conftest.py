@@ -10,6 +10,7 @@ from django.conf import settings
 
 from accounts.actions import create_house_bots
 from dominoes_kit._sandbox import SandboxError, build_runtime, runtime_is_built
+from games import tasks as game_tasks
 from tests.support import migrated
 from tests.support.api import Api, make_bot, make_person
 from tests.support.luck import fixed_luck
@@ -73,6 +74,13 @@ def _same_luck_in_every_run(request):
     is_fixed = _uses_database(request.node) and not request.node.get_closest_marker("real_luck")
     with fixed_luck(request.node.name) if is_fixed else nullcontext():
         yield
+
+
+@pytest.fixture(autouse=True)
+def _workers_runs_are_not_cut_short(monkeypatch):
+    """Or how much one call of a task does would depend on the machine's speed."""
+    for queue in (game_tasks._timeouts, game_tasks._quick):
+        monkeypatch.setattr(queue, "_run_seconds", 30)
 
 
 @pytest.fixture(scope="session")
