@@ -139,16 +139,14 @@ def test_a_worker_that_is_busy_when_redis_dies_takes_work_again_afterwards(full)
         child for child in psutil.Process(full.process.pid).children() if "search" in child.cmdline()
     )
     (thinker,) = worker.children()
-    lost = full.log().count("Connection to broker lost")
+    lost = full.log().count("Connection to broker lost") + len(QUEUES_BY_WORKER)
     thinker.suspend()
     try:
         owner.call("POST", "/games", experts)
         wait_until(lambda: full.redis.client.llen("search") > 3, what="the worker to be full")
         with down(full.redis):
             thinker.resume()  # It takes its task now, and cannot acknowledge it.
-            wait_until(
-                lambda: full.log().count("Connection to broker lost") == lost + 2, what="both to notice"
-            )
+            wait_until(lambda: full.log().count("Connection to broker lost") >= lost, what="all to notice")
     finally:
         thinker.resume()
 
