@@ -22,6 +22,7 @@ from dominoes_kit._formatting import format_columns
 from dominoes_kit._offline import offline_record
 from dominoes_kit.analysis import analyse
 from dominoes_kit.analysis._decisions import judge
+from dominoes_kit.analysis._games import usual_effort
 from dominoes_kit.analysis._hands import HandAnalysis, is_choice
 from dominoes_kit.analysis._scores import shares_of_ranks
 from dominoes_kit.bots import BOTS
@@ -34,6 +35,7 @@ JUDGED = ("random", "greedy", "expert")
 JUDGEMENT_TABLES = {
     "draw": (make_rules("draw", 2), 6),
     "muggins": (make_rules("muggins", 2), 6),
+    "partner-block": (make_rules("partner-block", 4), 6),
     "partner-block, one hand": (make_rules("partner-block", 4, {"max_hands": 1}), 12),
     "matador for three, one hand": (make_rules("matador", 3, {"max_hands": 1}), 6),
 }
@@ -149,10 +151,10 @@ def forecasts(rng: Random, scale: float) -> Iterator[Forecast]:
                 for step in filter(is_choice, steps(record)):
                     if rng.random() < POSITIONS_OF_A_GAME / choices:
                         view = engine.view(step.before, step.made.seat)
-                        verdict = judge(view, step.made.move)
+                        verdict = judge(view, step.made.move, usual_effort(rules))
                         chance = next(m["chance"] for m in verdict["moves"] if m["move"] == verdict["move"])
                         yield forecast("move", chance=chance, outcome=outcomes[view.side])
-                        point = HandAnalysis([step], 1).position(step.before)
+                        point = HandAnalysis([step], usual_effort(rules)).position(step.before)
                         for chance, outcome in zip(point.chances, outcomes, strict=True):
                             yield forecast("graph", chance=chance, outcome=outcome)
 

@@ -71,7 +71,7 @@ class Analysis(Serializer):
     decisions = Decision(many=True, required=False)
     seats = SeatAnalysis(many=True, required=False)
     chances = Chances(many=True, required=False)
-    effort = FloatField(required=False, help_text="Below 1 if the game was too long for the usual sampling.")
+    effort = FloatField(required=False, help_text="Its samples, as a share of what a single hand gets.")
     first_hand = IntegerField(required=False, help_text="The hands before it have no `decisions`.")
     remarks = ListField(child=CharField(), required=False, help_text="What was left out, and why.")
 

@@ -7,7 +7,7 @@ import pytest
 
 from dominoes_kit import engine
 from dominoes_kit.analysis import Analyser, _games, analyse
-from dominoes_kit.analysis._hands import HandAnalysis
+from dominoes_kit.analysis._hands import HandAnalysis, most_work
 from dominoes_kit.analysis._scores import shares_of_ranks
 from dominoes_kit.engine import VARIANTS, make_rules
 from dominoes_kit.records import RecordError, Step, steps
@@ -145,6 +145,16 @@ def test_a_live_or_untrue_record_is_refused():
         analyse(THREE_HANDS | {"seed": "00" * 32})
 
 
+def test_how_long_a_game_went_on_changes_no_earlier_verdict(monkeypatch):
+    rules = make_rules("draw", 2, {"hand_size": 3, "target": 60})
+    whole = random_record(rules)
+    needed = sum(most_work([step]) for step in steps(whole))
+    monkeypatch.setattr(_games, "_MOST_WORK", needed // 2)
+    long, short = (analyse(record, effort=0.01) for record in (whole, random_record(rules, forfeit_at=6)))
+    assert short["decisions"]
+    assert short["decisions"] == [each for each in long["decisions"] if each["turn"] < 6]
+
+
 def test_500_hands_get_no_more_than_the_limit_of_work_and_the_result_says_what_was_left_out(monkeypatch):
     rules = make_rules("fives-and-threes-pub", 2, {"hand_size": 2, "target": 1000})
     record = random_record(rules)
@@ -153,9 +163,9 @@ def test_500_hands_get_no_more_than_the_limit_of_work_and_the_result_says_what_w
     analysis = analyse(record, effort=0.04)
     first = analysis["first_hand"]
     assert 470 < first < 495
-    assert analysis["effort"] == pytest.approx(0.04 / 4, abs=0.001)
+    assert analysis["effort"] == pytest.approx(0.04 * 0.35)
     assert {decision["hand"] for decision in analysis["decisions"]} == set(range(first, 501))
     assert [point["hand"] for point in analysis["chances"][:first]] == list(range(1, first + 1))
     coarse, left_out = analysis["remarks"]
-    assert "1% of the usual samples" in coarse
+    assert "4% of the usual samples" in coarse
     assert f"start at hand {first}" in left_out

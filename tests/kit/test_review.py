@@ -127,6 +127,11 @@ def test_a_bad_record_is_named_and_the_others_are_still_reviewed(review):
     assert "Over 3 games" in outcome.out
 
 
+def test_a_live_game_is_named_when_only_lost_ones_are_asked_for(review):
+    save(GAMES[1] | {"status": "playing", "seed": None, "result": None})
+    assert "record 1: the game is not over" in review("--player", "Ada", "--lost").err
+
+
 def test_ctrl_c_reports_the_games_so_far(review, monkeypatch):
     def interrupted(record):
         if record["id"] == "game2":

@@ -1,10 +1,11 @@
-"""A whole game's analysis: sharing out a bounded amount of work among its hands, and adding them up."""
+"""A whole game's analysis: as many hands as a bounded amount of work allows, and their sums."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from math import floor, sqrt
+from itertools import accumulate, groupby
+from math import sqrt
 
 from dominoes_kit.documents import Document
+from dominoes_kit.engine import Rules
 from dominoes_kit.records import Step, check_record, steps
 from dominoes_kit.records.replay import Record
 
@@ -14,8 +15,9 @@ from ._scores import shares_of_ranks
 
 FORMAT = 1
 
-_MOST_WORK = 18_000_000
-_LEAST_EFFORT = 0.25
+_MOST_WORK = 30_000_000
+_HANDS_AT_FULL_EFFORT = 3
+_LEAST_EFFORT = 0.35
 
 
 def analyse(record: Record, *, effort: float = 1.0) -> Document:
@@ -34,22 +36,21 @@ class Analyser:
         self._end = None if never_began(record) else check_record(record)
         played = steps(record) if self._end else ()
         hands = [list(hand) for _, hand in groupby(played, lambda step: step.before.hand_number)]
-        count, share = _affordable(hands)
-        self._left_out, kept = hands[: len(hands) - count], hands[len(hands) - count :]
-        self._effort = round(effort * share, DECIMALS) or effort
-        size = floor(1 / share)
-        self._pieces = [kept[first : first + size] for first in range(0, count, size)]
+        share = usual_effort(self._end.rules) if self._end else 1.0
+        first = len(hands) - _affordable(hands, share)
+        self._left_out, self._kept = hands[:first], hands[first:]
+        self._asked, self._effort = effort, round(effort * share, DECIMALS) or effort
 
     @property
     def pieces(self) -> int:
-        return len(self._pieces)
+        return len(self._kept)
 
     def piece(self, number: int) -> Document:
-        return {"hands": [HandAnalysis(hand, self._effort).to_json() for hand in self._pieces[number]]}
+        return HandAnalysis(self._kept[number], self._effort).to_json()
 
     def assemble(self, pieces: Iterable[Document]) -> Document:
         """The analysis, from all its pieces in order."""
-        hands = [hand for piece in pieces for hand in piece["hands"]]
+        hands = list(pieces)
         decisions = [decision for hand in hands for decision in hand["decisions"]]
         chances = [point_json(hand[0].before, chances_from_scores(hand[0].before)) for hand in self._left_out]
         chances += [point for hand in hands for point in hand["chances"]]
@@ -99,12 +100,11 @@ class Analyser:
             yield "The game was aborted, so the chances stop at its last move."
         if end.forfeited:
             yield "A side forfeited. That shows in the chances, but counts as neither loss nor luck."
-        hands = [hand for piece in self._pieces for hand in piece]
-        if not any(is_choice(step) for hand in [*self._left_out, *hands] for step in hand):
+        if not any(is_choice(step) for hand in [*self._left_out, *self._kept] for step in hand):
             yield "No seat ever had a choice, so there is no move to judge."
-        if self._effort < 1:
+        if self._asked < 1:
             yield (
-                f"Each estimate has {self._effort:.0%} of the usual samples, "
+                f"Each estimate has {self._asked:.0%} of the usual samples, "
                 "so the errors are larger and fewer moves get a judgement."
             )
         if self._left_out:
@@ -119,11 +119,12 @@ def never_began(record: Record) -> bool:
     return record.get("status") == "aborted" and record.get("hands") == []
 
 
-def _affordable(hands: list[list[Step]]) -> tuple[int, float]:
-    """How many hands are analysed, counting from the last, and with what share of the usual work."""
-    count = work = 0
-    for needed in map(most_work, reversed(hands)):
-        if count and (work + needed) * _LEAST_EFFORT > _MOST_WORK:
-            break
-        count, work = count + 1, work + needed
-    return count, 1.0 if work <= _MOST_WORK else max(floor(100 * _MOST_WORK / work) / 100, _LEAST_EFFORT)
+def usual_effort(rules: Rules) -> float:
+    """It depends on the rules alone. The game's own length would let later tiles sway a verdict."""
+    return min(1.0, max(_LEAST_EFFORT, _HANDS_AT_FULL_EFFORT / rules.max_hands))
+
+
+def _affordable(hands: list[list[Step]], effort: float) -> int:
+    """How many hands are analysed, counting from the last."""
+    totals = accumulate(map(most_work, reversed(hands)))
+    return sum(not later or work * effort <= _MOST_WORK for later, work in enumerate(totals))

@@ -140,8 +140,11 @@ def _seats_asked_about(record: Json, wanted: _Wanted) -> list[int]:
 
 
 def _lost(record: Json, seat: int) -> bool:
+    """A game in play may yet be, and its check will refuse it."""
     result = record["result"]
-    return bool(result and result["ranks"][record["seats"][seat]["side"]] > 1)
+    return record["status"] == "playing" or bool(
+        result and result["ranks"][record["seats"][seat]["side"]] > 1
+    )
 
 
 def _analyse(record: Json, done: int, games: int) -> Json:
