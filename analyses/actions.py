@@ -7,7 +7,7 @@ from functools import partial
 import orjson
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from accounts import limits
 from accounts.models import Player
@@ -34,12 +34,14 @@ def ask(game: Game, player: Player) -> Analysis:
     refuse_live(game)
     if (found := find_analysis(game)) and found.status != Analysis.Status.FAILED:
         return found
-    now = service_clock.now()
-    last = queued().filter(asked_by=player.owner_id).aggregate(place=Max("place"))["place"]
+    # From the queue's head, and not from the time, which a slow queue falls behind.
+    ahead = queued().aggregate(own=Max("place", filter=Q(asked_by=player.owner_id)), head=Min("place"))
     fresh = {
         "status": Analysis.Status.QUEUED,
         "asked_by_id": player.owner_id,
-        "place": max(now, last + SPACING) if last else now,
+        "place": ahead["own"] + SPACING
+        if ahead["own"]
+        else (ahead["head"] or service_clock.now()) + SPACING / 2,
         "leased_until": None,
         "attempts": 0,
     }

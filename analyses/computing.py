@@ -1,6 +1,6 @@
 """The kit's analysis in a child process, which gets only the CPU time that nothing else wants.
 
-The worker itself keeps its usual priority, so it is never starved while it holds a database's lock.
+The worker itself, which takes the database's locks, keeps its usual priority.
 """
 
 import os
@@ -56,7 +56,7 @@ def analyse_in_child(record: Document, effort: float, report_alive: Callable[[],
 
 
 def put_behind_everything(pid: int) -> None:
-    with suppress(ProcessLookupError):
+    with suppress(OSError):  # It may have ended, and some containers refuse this.
         os.setpriority(os.PRIO_PROCESS, pid, LOWEST_PRIORITY)
         if sys.platform == "linux":  # There it also gives way at once to whatever wakes.
             os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))

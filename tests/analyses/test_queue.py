@@ -5,6 +5,7 @@ import sys
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 
 from accounts import limits
 from analyses import actions, computing
@@ -105,8 +106,9 @@ def test_the_quota_is_the_accounts_and_only_new_work_spends_it(new_person, new_b
     assert bob.call("POST", third)["status"] == bot.call("POST", third)["status"] == "queued"
 
 
-def test_one_accounts_pile_does_not_hold_up_anothers(ada, bob):
+def test_one_accounts_pile_does_not_hold_up_anothers_however_long_it_has_waited(ada, bob):
     for caller in (ada, ada, ada, bob):
+        Analysis.objects.update(place=F("place") - timedelta(hours=1))
         caller.call("POST", resigned(ada, bob))
 
     askers = [analysis.asked_by_id for analysis in awaiting_a_worker()]
