@@ -113,9 +113,11 @@ TRIALS = Rate("trials", 40, 10, "trials in the editor for an account")
 EXPORTS = Rate("exports", 60, 10, "exports of games from one address")
 ANALYSES = Rate("analyses", 100, 24 * 60, "new analyses of games for an account")
 THINKING = Rate("house_thinking", 900, 60, "seconds of house bots' search for an account")
+HOSTED_THINKING = Rate("hosted_thinking", 900, 60, "seconds of hosted bots' thinking for an account")
 
 BOTS = Quota("bots", 20, "bots for an account", "Delete one first.")
 KEYS = Quota("keys", 50, "keys for a player", "Revoke one first.")
+WAITING_CHECKS = Quota("waiting_checks", 10, "unchecked uploads for an account", "Wait for a check to end.")
 WAITING_GAMES = Quota("waiting_games", 20, "waiting games for an account", "Resign one, or let it lapse.")
 BOTLESS_GAMES = Quota(
     "botless_games",

@@ -19,6 +19,7 @@ class Party(NamedTuple):
     is_organised: bool
     account: int | None
     is_attended: bool  # Somebody besides the house bots is still playing.
+    is_tournament: bool = False  # Only the queue of hosted turns tells them from ladders.
 
 
 class Shares:

@@ -33,10 +33,8 @@ def sweep() -> None:
     if not settings.HOSTING:
         turns.abort_hosted_games()
         return
-    if waiting_checks().exists():
+    if waiting_checks().exists() or waiting_trials().exists():
         notify.prompt("hosting.check")
-    if waiting_trials().exists():
-        notify.prompt("hosting.try")
     for _ in range(min(_turns.count_ready(), MOST_PROMPTED)):
         notify.prompt("hosting.play")
 
@@ -49,17 +47,11 @@ def play() -> None:
 
 @shared_task(name="hosting.check", time_limit=HUNG_SECONDS)
 def check() -> None:
+    """A trial and then an upload, so that a rush of one kind does not keep the other waiting."""
     with checks.place_for_a_check() as has_place:
-        has_checked = has_place and settings.HOSTING and checks.check_next()
-    if has_checked:
+        has_worked = has_place and settings.HOSTING and any([trials.run_next(), checks.check_next()])
+    if has_worked:
         notify.prompt("hosting.check")
-
-
-@shared_task(name="hosting.try", time_limit=HUNG_SECONDS)
-def try_text() -> None:
-    with checks.place_for_a_check() as has_place:
-        if has_place and settings.HOSTING:
-            trials.run_next()
 
 
 @shared_task(name="hosting.forget_old_logs")

@@ -92,6 +92,8 @@ def _check_limits(
         limits.BOTLESS_GAMES.check(live.exclude(Exists(bots)).count())
     if any(player.name in {HOUSE_PREFIX + name for name in SEARCHERS} for player in players):
         limits.THINKING.check(account)
+    if any(player.hosted for player in players):
+        limits.HOSTED_THINKING.check(account)
 
 
 def _could_go_on_without_bots(rules: engine.Rules, listed: Sequence[Player | None]) -> bool:

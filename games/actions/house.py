@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.utils import timezone
 
 from accounts import limits
 from accounts.models import Player
@@ -14,7 +13,7 @@ from accounts.names import HOUSE_PREFIX
 from dominoes_kit import engine
 from games import notify, service_clock, thinking
 from games.actions.transaction import AUTOMATIC_RUN, TASK_BY_DUTY, GameTransaction, locked_games
-from games.actions.work_queue import due_game, lease
+from games.actions.work_queue import due_game, lease, put_off_if_spent
 from games.models import Game, Move, Seat
 from games.reply_delay import ReplyDelay, timing_could_tell
 
@@ -23,8 +22,6 @@ SEARCH_DUTIES = (Game.Duty.SEARCH,)
 # If a search has not ended by then, another worker may begin it again.
 SEARCH_LEASE = timedelta(seconds=5)
 SURPLUS_LEASE = timedelta(seconds=60)
-# An account that has used its thinking time can finish its games, up to this many times the limit.
-OVERDRAFT = 2
 
 Decide = Callable[[str, engine.View], thinking.Decision]
 
@@ -45,11 +42,7 @@ def search(public_id: str, turn: int, decide: Decide) -> bool:
     """A searching bot's turn. It thinks outside any lock."""
     with locked_games(public_id, wait=False) as txn:
         game = due_game(txn, turn, SEARCH_DUTIES)
-        if game is None:
-            return False
-        account = game.creator_id
-        if spent_until := account and limits.THINKING.spent_until(account, times=OVERDRAFT):
-            lease(game, service_clock.now() + (spent_until - timezone.now()))
+        if game is None or put_off_if_spent(game, limits.THINKING):
             return False
         lease(game, service_clock.now() + SEARCH_LEASE)
     _think_and_reply(game, decide)

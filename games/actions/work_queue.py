@@ -10,6 +10,9 @@ import time
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
+from accounts.limits import Rate
 from dominoes_base.database_errors import diagnose
 from games import service_clock
 from games.actions.transaction import GameTransaction, locked_games
@@ -22,6 +25,8 @@ logger = logging.getLogger(__name__)
 # A game that begins to wait during a run is seen this soon, or when the step in hand ends.
 LOOK_SECONDS = 0.02
 REST_AFTER_FAILURE = timedelta(seconds=5)
+# An account that has used its thinking time can finish its games, up to this many times the limit.
+OVERDRAFT = 2
 
 # Given a game's id and turn. It never waits for a lock, and says whether the game has left the queue's head.
 Step = Callable[[str, int], bool]
@@ -96,6 +101,13 @@ def due_game(txn: GameTransaction, turn: int, duties: tuple[str, ...]) -> Game |
     return None
 
 
+def put_off_if_spent(game: Game, thinking: Rate) -> bool:
+    """A friendly game waits until its maker has thinking time again."""
+    if spent_until := game.creator_id and thinking.spent_until(game.creator_id, times=OVERDRAFT):
+        lease(game, service_clock.now() + (spent_until - timezone.now()))
+    return bool(spent_until)
+
+
 def lease(game: Game, until: datetime) -> None:
-    """Keep a locked game out of the queues until then, or until its turn changes."""
-    Game.objects.filter(pk=game.pk).update(leased_until=until)
+    """Keep a game out of the queues until then, or until its turn changes."""
+    Game.objects.filter(pk=game.pk, turn=game.turn).update(leased_until=until)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dominoes_base import sql
 from games import service_clock
+from games.organisers import Organiser
 from games.queries.clocks import watermark
 from games.sharing import Party
 
@@ -14,9 +15,9 @@ MOST_FOR_A_PARTY = 8
 
 _IS_FREE = "(g.leased_until IS NULL OR g.leased_until <= %s) AND NOT g.public_id {in_list}"
 _FIRST_OF_EACH = f"""
-    SELECT public_id, turn, is_organised, account, is_attended FROM (
+    SELECT public_id, turn, is_organised, account, is_attended, is_tournament FROM (
         SELECT *, row_number() OVER party AS place FROM by_party
-        WINDOW party AS (PARTITION BY is_organised, account, is_attended ORDER BY changed_at)
+        WINDOW party AS (PARTITION BY is_organised, account, is_attended, is_tournament ORDER BY changed_at)
     ) placed WHERE place <= {MOST_FOR_A_PARTY} ORDER BY changed_at
 """
 # `seated` is an account that still plays in the game. A friendly game counts for its maker.
@@ -30,15 +31,15 @@ _WAITING = f"""
         WHERE CONDITION AND {_IS_FREE}
     ), by_party AS (
         SELECT public_id, turn, changed_at, is_organised, coalesce(creator_id, seated) AS account,
-               seated IS NOT NULL OR duty = '' AS is_attended
+               seated IS NOT NULL OR duty = '' AS is_attended, FALSE AS is_tournament
         FROM due
     ) {_FIRST_OF_EACH}
 """
-# A hosted turn is its bot's owner's. A friendly game counts for its maker, and only tournaments go first.
+# A hosted turn is its bot's owner's. A friendly game counts for its maker.
 _HOSTED = f"""
     WITH by_party AS MATERIALIZED (
-        SELECT g.public_id, g.turn, g.changed_at, substr(g.organiser, 1, 11) = 'tournament:' AS is_organised,
-               coalesce(g.creator_id, p.owner_id) AS account, TRUE AS is_attended
+        SELECT g.public_id, g.turn, g.changed_at, g.organiser <> '' AS is_organised, TRUE AS is_attended,
+               coalesce(g.creator_id, p.owner_id) AS account, g.organiser LIKE %s AS is_tournament
         FROM games_game g JOIN games_seat s ON s.game_id = g.id AND s.number = g.to_move
         JOIN accounts_player p ON p.id = s.player_id
         WHERE g.duty > '' AND g.duty = 'hosted' AND {_IS_FREE}
@@ -66,7 +67,7 @@ def owed(duties: tuple[str, ...], leaving_out: Collection[str] = ()) -> Backlog:
 
 
 def hosted(leaving_out: Collection[str] = ()) -> Backlog:
-    return _read(_HOSTED, leaving_out)
+    return _read(_HOSTED, leaving_out, Organiser(tournament="%").label)
 
 
 @cache
@@ -80,6 +81,7 @@ def _read(statement: str, leaving_out: Collection[str], *params: object) -> Back
     """Each party's first few, and all in the order in which they began to wait."""
     backlog = defaultdict(list)
     found = sql.read(statement, *params, sql.timestamp(service_clock.now()), list(leaving_out))
-    for public_id, turn, is_organised, account, is_attended in found:
-        backlog[Party(bool(is_organised), account, bool(is_attended))].append(Waiting(public_id, turn))
+    for public_id, turn, is_organised, account, is_attended, is_tournament in found:
+        party = Party(bool(is_organised), account, bool(is_attended), bool(is_tournament))
+        backlog[party].append(Waiting(public_id, turn))
     return backlog

@@ -47,17 +47,18 @@ def start_trial(owner: User, source: bytes, variant: str, opponent: str) -> Tria
         refuse_banned(person)
         limits.TRIALS.spend(owner.pk)
         Trial.objects.filter(owner=owner).delete()
-        transaction.on_commit(lambda: notify.prompt("hosting.try"))
+        transaction.on_commit(lambda: notify.prompt("hosting.check"))
         return Trial.objects.create(owner=owner, source=source, variant=variant, opponent=opponent)
 
 
-def run_next() -> None:
-    """The oldest that no worker has, if there is any. An account has one, so accounts take turns."""
+def run_next() -> bool:
+    """Runs the oldest that no worker has, and says whether it did. Each account has at most one."""
     for owner in list(waiting_trials().values_list("owner", flat=True)):
         with single_flight(f"hosting.trial:{owner}", HUNG_SECONDS) as alone:
             if alone and (trial := waiting_trials().filter(owner=owner).first()):
                 _run(trial)
-                return
+                return not waiting_trials().filter(pk=trial.pk).exists()
+    return False
 
 
 def _run(trial: Trial) -> None:

@@ -3,6 +3,7 @@
 from django.db.models import Sum
 from django.db.models.functions import Length
 
+from accounts import limits
 from dominoes_base.locks import single_flight
 from dominoes_kit._offline import OfflineTurn
 from dominoes_kit._players.interface import Answer, Fault
@@ -10,6 +11,7 @@ from dominoes_kit._sandbox import SandboxedPlayer
 from games.actions import abort
 from games.actions.house import play_on
 from games.actions.transaction import locked_games
+from games.actions.work_queue import put_off_if_spent
 from games.models import Game, Move, Seat
 from games.queries import get_game
 from hosting.models import LogEntry, Program
@@ -31,7 +33,7 @@ def play_turn(public_id: str, turn: int) -> bool:
         if not alone:
             return False
         asked = get_game(public_id)
-        if _is_due(asked, turn):
+        if _is_due(asked, turn) and not put_off_if_spent(asked, limits.HOSTED_THINKING):
             _answer(asked, *_ask(asked))
         return True
 
@@ -66,6 +68,8 @@ def _ask(game: Game) -> tuple[Answer, str]:
 def _answer(asked: Game, answer: Answer, printed: str) -> None:
     with locked_games(asked.public_id) as txn:
         game = txn.game(asked.public_id)
+        if game.creator_id:
+            limits.HOSTED_THINKING.charge(game.creator_id, answer.seconds)
         if not _is_due(game, asked.turn):
             return
         txn.duty_in_hand = Game.Duty.HOSTED

@@ -9,11 +9,11 @@ from django.utils import timezone
 from accounts import limits
 from accounts.actions import lock_players, refuse_banned, set_program, validate_version
 from accounts.models import Player
-from dominoes_base.refusals import Refusal
+from dominoes_base.refusals import RETRY_SECONDS, Refusal
 from dominoes_kit._sandbox import limits as sandbox_limits
 from games import notify
 from hosting.models import Program, ProgramFile
-from hosting.queries import has_played, latest_upload, versions_of
+from hosting.queries import has_played, latest_upload, versions_of, waiting_checks
 
 
 def require_hosting() -> None:
@@ -43,6 +43,8 @@ def upload(bot: Player, content: bytes, kind: str, version: str = "") -> Program
         version = version or _version_for(bot, sha256)
         if why := why_version_is_taken(bot, version, sha256):
             raise Refusal("wrong_state", why)
+        unchecked = waiting_checks().filter(bot__owner=bot.owner_id).count()
+        limits.WAITING_CHECKS.check(unchecked, frees_in=RETRY_SECONDS)
         limits.UPLOADS.spend(bot.pk)
         limits.UPLOADED_BYTES.check(bot.owner_id)
         limits.UPLOADED_BYTES.charge(bot.owner_id, len(content))

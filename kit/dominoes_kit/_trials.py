@@ -18,6 +18,8 @@ from dominoes_kit.documents import Document
 from dominoes_kit.engine import Rules, make_rules
 
 TRIAL_HANDS = 4
+# At each table. A match may be waiting for the check.
+TRIAL_SECONDS = 30
 
 # A bot may be written for one kind of game only. It has to play at one of these tables.
 _TRIAL_TABLES = (("block", 2), ("muggins", 2), ("partner-block", 4))
@@ -55,7 +57,9 @@ def check(code: Code, sandbox: Sandbox) -> str | None:
     first = None
     for variant, players in _TRIAL_TABLES:
         rules = make_rules(variant, players, {"max_hands": 1})
-        trial = try_out(code, sandbox, rules, "random", seed=1, games=TRIAL_HANDS, name="The bot")
+        trial = try_out(
+            code, sandbox, rules, "random", seed=1, games=TRIAL_HANDS, name="The bot", seconds=TRIAL_SECONDS
+        )
         if trial.fault is None:
             return None
         first = first or trial.failure

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from itertools import groupby
+from math import ceil
 from operator import attrgetter
 
 from django.conf import settings
@@ -21,6 +22,8 @@ from ladders.queries.ladders import current_ratings
 PRESENT_FOR = timedelta(seconds=4)
 # A hosted bot asks for so many on each ladder, and then rests.
 GAMES_FOR_A_VERSION = 300
+# Their turns share one account's part of the workers, so more would keep opponents' seats filled for long.
+HOSTED_GAMES_FOR_AN_ACCOUNT = 32
 # Chosen by lot, so that a pass costs no more however many there are.
 MOST_RESTING_IN_A_PASS = 200
 
@@ -73,7 +76,8 @@ def seekers_among(
     """The entries that have a share of their player's free seats."""
     room = room_of(list(players.values()))
     playing = Counter(_live_seats().values_list("game__ladder_game__ladder", "player"))
-    busy = {player for _, player in playing}
+    busy = Counter(player for _, player in playing.elements())
+    hosted = Counter(player.owner_id for player in players.values() if player.hosted)
     estimates = estimates_of([pk for pk in players if room[pk]])
     counted = _counted_games([pk for pk, player in players.items() if player.hosted])
     seekers = {}
@@ -84,6 +88,8 @@ def seekers_among(
         own, player = list(group), players[pk]
         # A person has no capacity, and plays one ladder game at a time.
         free = int(pk not in busy) if player.kind == Player.Kind.PERSON else room[pk]
+        if player.hosted:
+            free = min(free, max(0, ceil(HOSTED_GAMES_FOR_AN_ACCOUNT / hosted[player.owner_id]) - busy[pk]))
         shares = share_seats(free, [playing[entry.ladder_id, pk] for entry in own])
         for entry, seats in zip(own, shares, strict=True):
             place = entry.ladder_id, pk

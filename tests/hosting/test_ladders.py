@@ -6,6 +6,7 @@ from django.db.models import F
 
 from ladders import tasks
 from ladders.models import Entry, Rating
+from ladders.queries import seekers
 from ladders.queries.seekers import GAMES_FOR_A_VERSION
 from tests.hosting.hosted import LAST, RAISES, host, work
 from tests.ladders.climbing import beat, enter, entry, match, names, rate, resign, seat, standings
@@ -38,6 +39,17 @@ def test_a_new_version_plays_at_once_until_it_has_its_games(new_bot):
     assert match(ada) == []
     host(ada, LAST)
     assert len(match()) == 10
+
+
+@pytest.mark.any_database
+def test_an_accounts_hosted_bots_share_a_bounded_number_of_games(new_person, new_bot, monkeypatch):
+    monkeypatch.setattr(seekers, "HOSTED_GAMES_FOR_AN_ACCOUNT", 6)
+    owner = new_person("owner")
+    enter("draw", *(host(new_bot(name, owner, capacity=100)) for name in ("one", "two")))
+
+    seated = Counter(name for game in match() for name in names(game))
+
+    assert (seated["one"], seated["two"], match()) == (3, 3, [])
 
 
 def test_a_resting_bot_plays_only_those_who_need_an_opponent(resting, new_bot):

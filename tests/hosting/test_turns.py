@@ -5,9 +5,13 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from accounts import limits
 from accounts.actions import set_banned
+from accounts.models import Usage
+from accounts.queries import get_player
 from dominoes_kit._sandbox import SandboxedPlayer, SandboxError
 from games.actions import Pinned, arrange_game, reserve_seats
+from games.actions.work_queue import OVERDRAFT
 from games.models import Game
 from games.queries import backlog, get_game, room_of
 from games.sharing import Party
@@ -190,11 +194,23 @@ def test_a_turn_counts_for_the_bots_owner_or_for_whoever_made_the_game(ada, bob)
     assert parties.pop(friendly.public_id) == Party(False, bob.player.owner_id, True)
     for label, game in arranged.items():
         mover = (ada, bob)[game.to_move].player
-        assert parties[game.public_id] == Party(label == "tournament:cup", mover.owner_id, True)
+        assert parties[game.public_id] == Party(True, mover.owner_id, True, label == "tournament:cup")
 
 
-def test_tournaments_have_nine_tenths_of_the_time_and_accounts_share_the_rest_however_slow_one_is():
-    cost = {Party(True, 1, True): 0.01, Party(False, 2, True): 0.01, Party(False, 3, True): 0.2}
+TOURNAMENT, LADDER, SLOW_LADDER = Party(True, 1, True, True), Party(True, 2, True), Party(True, 3, True)
+SLOW_FRIENDLY = Party(False, 2, True)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {TOURNAMENT: 0.9, LADDER: 0.05, SLOW_LADDER: 0.05},
+        {TOURNAMENT: 0.9, SLOW_FRIENDLY: 0.1},
+        {LADDER: 0.75, SLOW_FRIENDLY: 0.25},
+    ],
+)
+def test_tournaments_and_then_ladders_have_most_of_the_time_however_slow_a_bot_is(expected):
+    cost = {party: 0.2 if party in (SLOW_LADDER, SLOW_FRIENDLY) else 0.01 for party in expected}
     shares, had, now = TournamentsFirst(), dict.fromkeys(cost, 0.0), 0.0
     while now < 200:
         party = shares.choose(cost)
@@ -202,4 +218,20 @@ def test_tournaments_have_nine_tenths_of_the_time_and_accounts_share_the_rest_ho
         had[party] += cost[party]
         now += cost[party]
 
-    assert [seconds / now for seconds in had.values()] == pytest.approx([0.9, 0.05, 0.05], abs=0.025)
+    assert [seconds / now for seconds in had.values()] == pytest.approx([*expected.values()], abs=0.025)
+
+
+def test_thinking_in_friendly_games_is_charged_to_their_maker_and_ladders_play_on(ada, bob, limits_on):
+    account, limit = bob.player.owner_id, limits.HOSTED_THINKING
+    friendly = Duel(bob, host(ada), **ONE_HAND)
+    while not Usage.objects.filter(limit=limit.name, subject=account, used__gt=0).exists():
+        play_hosted_turns() or friendly.step()
+    limit.charge(account, OVERDRAFT * limit.amount)
+    assert bob.refused("POST", "/games", ONE_HAND | {"players": ["bob", "ada"]})["limit"] == limit.name
+    turn = friendly.step()["turn"]
+    rated = arrange_game(
+        friendly.game.rules, [ada.player, get_player("house-random")], organiser="ladder:block"
+    )
+    work()
+
+    assert (friendly.game.turn, get_game(rated.public_id).status) == (turn, "finished")

@@ -9,7 +9,7 @@ from dominoes_kit._sandbox import SandboxError
 from hosting.actions import checks
 from hosting.models import Program, ProgramFile
 from tests.hosting.hosted import FIRST, LAST, RAISES, against, host, pass_checks, program, put, run_checks
-from tests.support.api import signed_in
+from tests.support.api import Api, make_bot, signed_in
 
 
 def standing(bot):
@@ -114,6 +114,16 @@ def test_an_accounts_bytes_are_limited(ada, limits_on):
     limits.UPLOADED_BYTES.charge(ada.player.owner_id, limits.UPLOADED_BYTES.amount - 1)
     host(ada)
     assert put(ada, LAST).json()["limit"] == "uploaded_bytes"
+
+
+@pytest.mark.any_database
+def test_an_account_cannot_queue_checks_without_end_across_its_bots(ada, bob, limits_on):
+    other = Api(make_bot("other", ada.player.owner.person))
+    for number in range(limits.WAITING_CHECKS.amount):
+        assert put(other, f"# {number}").status_code == 202
+    assert (put(ada, FIRST).json()["limit"], put(bob, FIRST).status_code) == ("waiting_checks", 202)
+    pass_checks()
+    assert put(ada, FIRST).status_code == 202
 
 
 @pytest.mark.any_database

@@ -88,10 +88,11 @@ def test_an_entrant_with_no_room_forfeits_in_the_end_however_slow_the_sweeps(cra
 
 
 @pytest.mark.any_database
-def test_waiting_for_a_hosted_turn_does_not_use_up_the_wait_for_room(cramped):
-    Game.objects.update(duty=Game.Duty.HOSTED)
+@pytest.mark.parametrize(("organiser", "status"), [("ladder:draw", "running"), ("", "finished")])
+def test_a_hosted_turn_stops_the_wait_for_room_unless_its_game_is_a_friendly_one(cramped, organiser, status):
+    Game.objects.update(duty=Game.Duty.HOSTED, organiser=organiser)
     let_pass(cramped, 5, 5, 5, 5)
-    assert cramped.get("waiting")[0]["waiting_for"] == "room"
+    assert cramped.get()["status"] == status
 
 
 def test_an_outage_or_a_pause_does_not_use_up_the_wait_for_room(cramped):

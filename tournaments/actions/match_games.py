@@ -111,6 +111,6 @@ def _wait_for_room(tournament: Tournament, match: Match, without_room: Collectio
 
 
 def _awaits_a_hosted_turn(place: Place) -> bool:
-    """Then it is our worker that keeps it from making room."""
+    """Then it is our worker that keeps it from making room. A friendly game could be set up to last."""
     seats = Seat.objects.filter(player__in=place.entrant.members, ended_at=None)
-    return seats.filter(game__duty=Game.Duty.HOSTED).exists()
+    return seats.filter(game__duty=Game.Duty.HOSTED).exclude(game__organiser="").exists()
