@@ -4,7 +4,6 @@ import re
 import statistics
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -15,16 +14,14 @@ _FILES = re.compile(r'(?:href|src)="(/static/[^"]+)"')
 
 
 class Browser(httpx.Client):
-    """It loads a page's files once. Told to try again, it does, and counts that."""
+    """It loads a page's files once, and takes no refusal."""
 
     def __init__(self, url):
         super().__init__(base_url=url, follow_redirects=True, timeout=90, trust_env=False, verify=False)
-        self.refusals, self._cached = Counter(), set()
+        self._cached = set()
 
     def request(self, *arguments, **options):
-        while (reply := super().request(*arguments, **options)).status_code == 503:
-            self.refusals[503] += 1
-            time.sleep(int(reply.headers["Retry-After"]))
+        reply = super().request(*arguments, **options)
         assert reply.status_code == 200, f"{reply.url}: {reply.status_code}"
         for file in set(_FILES.findall(reply.text)) - self._cached:
             self._cached.add(file)
@@ -58,8 +55,7 @@ def report(service, students):
     joined = admin.call("GET", "/groups/class")["member_count"]
     print(
         f"{joined} of {students} joined at once, beside {moves} moves: "
-        f"median {statistics.median(times):.1f} s, last {max(times):.1f} s, "
-        f"{sum(browser.refusals.total() for browser in browsers)} requests answered with 503"
+        f"median {statistics.median(times):.1f} s, last {max(times):.1f} s"
     )
 
 

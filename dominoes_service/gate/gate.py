@@ -42,7 +42,7 @@ _ONE_GAME = re.compile(r"/api/v1/games/[^/]{10}/?")
 class Gate:
     def __init__(self) -> None:
         self._django, self._callers = Django(), Callers()
-        self._uploads = FairQueue(UPLOADS_FOR_AN_ACCOUNT, UPLOADS_FOR_AN_ACCOUNT)
+        self._uploads = FairQueue(UPLOADS_FOR_AN_ACCOUNT)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 THREADS = 6
 THREADS_FOR_A_CALLER = 2
+# Behind one's own requests. A class that signs up together is one caller, and would rather wait than fail.
+LONGEST_WAIT_SECONDS = 30.0
 # A caller's allowance: so many seconds of CPU, which grow back at this rate.
 ALLOWANCE_SECONDS, OWN_SHARE = 0.15, 0.01
 PLAY_LASTS_SECONDS = 1.0
@@ -29,7 +31,7 @@ LONGEST_TURN_SECONDS = 0.25
 
 class PagePool:
     def __init__(self, heartbeat: Heartbeat, polls: ParkedPolls) -> None:
-        self.queue = FairQueue(THREADS_FOR_A_CALLER, THREADS)
+        self.queue = FairQueue(THREADS_FOR_A_CALLER, THREADS, LONGEST_WAIT_SECONDS)
         self._heartbeat, self._polls = heartbeat, polls
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="pages")
         self._whole_at: dict[Hashable, float] = {}  # When each caller's allowance will have grown back.

@@ -14,7 +14,7 @@ from accounts.limits import network_of
 from dominoes_base.refusals import Refusal
 from dominoes_service.gate.http import Exchange
 
-LONGEST_QUEUE_SECONDS = 2.0
+STUCK_SECONDS = 2.0
 MOST_REMEMBERED = 50_000
 
 
@@ -56,9 +56,9 @@ class _Line:
 class FairQueue:
     """Lets a few of each caller's requests through at a time. The rest wait behind those alone."""
 
-    def __init__(self, at_once: int, threads: int) -> None:
+    def __init__(self, at_once: int, threads: int = 1, longest_wait: float = STUCK_SECONDS) -> None:
         self.count = 0
-        self._at_once, self._threads = at_once, threads
+        self._at_once, self._threads, self._longest_wait = at_once, threads, longest_wait
         self._lines: dict[Hashable, _Line] = {}
         self._moved_at = 0.0
 
@@ -68,9 +68,9 @@ class FairQueue:
     def refuse_if_full(self, caller: Hashable) -> None:
         """Nobody queues more than is left for the others, or behind a line that has stopped moving."""
         own = self._lines[caller].joined_at if caller in self._lines else {}
-        long_ago = time.monotonic() - LONGEST_QUEUE_SECONDS
-        own_is_stuck = len(own) > self._at_once and next(iter(own.values())) < long_ago
-        all_are_stuck = len(self._lines) >= self._threads and self._moved_at < long_ago
+        now = time.monotonic()
+        own_is_stuck = len(own) > self._at_once and next(iter(own.values())) < now - self._longest_wait
+        all_are_stuck = len(self._lines) >= self._threads and self._moved_at < now - STUCK_SECONDS
         if own_is_stuck or all_are_stuck or len(own) >= settings.MAX_QUEUED_REQUESTS - self.count:
             raise Refusal.unavailable("The service is overloaded.")
 

@@ -35,7 +35,7 @@ Queued = tuple[Exchange, "asyncio.Future[None]"]
 
 class Rounds:
     def __init__(self, django: Django, heartbeat: Heartbeat) -> None:
-        self.queue = FairQueue(at_once=1, threads=1)
+        self.queue = FairQueue(at_once=1)
         self._django, self._heartbeat = django, heartbeat
         self._loop = asyncio.get_running_loop()
         self._next: SimpleQueue[Queued] = SimpleQueue()
