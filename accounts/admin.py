@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from accounts import actions
 from accounts.models import ApiKey, Group, Player, User
-from dominoes_base.admin import ReadOnly
+from dominoes_base.admin import ListedFiltersOnly, ReadOnly
 
 
 class PasswordResetForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
@@ -50,16 +50,13 @@ class ApiKeyAdmin(admin.ModelAdmin[ApiKey]):
 
 
 @admin.register(Group)
-class GroupAdmin(admin.ModelAdmin[Group]):
+class GroupAdmin(ListedFiltersOnly, admin.ModelAdmin[Group]):
     """For giving an organiser to a group that has lost its own. Its code and its members are not shown."""
 
     list_display = readonly_fields = ("slug", "name", "created_at", "erased_at")
     fields = (*readonly_fields, "organisers")
     search_fields = ["slug", "name"]
     autocomplete_fields = ["organisers"]
-
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return False  # `join_code__startswith` would spell the code out.
 
     def save_model(self, request: HttpRequest, obj: Group, form: object, change: bool) -> None:
         """Only its organisers are edited, and saving the row could bring back a replaced code."""

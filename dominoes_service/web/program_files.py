@@ -1,11 +1,11 @@
 """Hosted programs, as files to save."""
 
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import PurePath
-from tempfile import TemporaryFile
 
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -23,13 +23,32 @@ def download(program: Program) -> HttpResponse:
     )
 
 
-def archive(name: str, programs: Iterable[tuple[str, Program]]) -> FileResponse:
-    """Each comes with its owner's name. It is built on disk, since each may have many megabytes."""
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(file, "w") as zipped:
+def archive(name: str, programs: Iterable[tuple[str, Program]]) -> StreamingHttpResponse:
+    """Each comes with its owner's name. They are read one by one, since each may have many megabytes."""
+    return StreamingHttpResponse(
+        _zipped(programs),
+        content_type="application/zip",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+class _Unsent(BytesIO):
+    """Since it cannot tell its place, `zipfile` never goes back to what has been sent."""
+
+    def tell(self) -> int:
+        raise OSError
+
+    def take(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
+
+
+def _zipped(programs: Iterable[tuple[str, Program]]) -> Iterator[bytes]:
+    unsent = _Unsent()
+    with zipfile.ZipFile(unsent, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as zipped:
         for owner, program in programs:
             zipped.writestr(f"{owner}/{program.bot.name}/{program.file_name}", content_of(program))
-    file.seek(0)
-    response = FileResponse(file, as_attachment=True, filename=name)
-    response.block_size = 1024 * 1024
-    return response
+            yield unsent.take()
+    yield unsent.take()

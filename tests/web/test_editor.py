@@ -143,7 +143,7 @@ def test_a_trial_tells_its_result_and_the_ends_of_its_output_to_its_owner_alone(
     replaced = start_trial(ada, SIMPLE)["url"]
     url = start_trial(ada, talks)["url"]
     assert "data-pending" in ada.get(url).element("trial")
-    tasks.try_text()
+    tasks.check()
 
     page, trial = ada.get(url), Trial.objects.get()
     assert f"Won {trial.wins} of 1 game" in page.text
@@ -159,7 +159,7 @@ def test_a_trial_tells_its_result_and_the_ends_of_its_output_to_its_owner_alone(
 def test_a_trial_that_workers_keep_dropping_ends_with_a_message(ada):
     url = start_trial(ada, FIRST)["url"]
     Trial.objects.update(attempts=trials.MOST_ATTEMPTS)
-    tasks.try_text()
+    tasks.check()
     assert trials.GAVE_UP in ada.get(url).text
 
 

@@ -21,7 +21,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from accounts.actions import create_bot
-from accounts.models import MAX_VERSION_LENGTH, Membership, Player, User
+from accounts.groups.queries import groups_of
+from accounts.models import MAX_VERSION_LENGTH, Player, User
 from accounts.names import HOUSE_NAMES
 from accounts.queries import find_player, get_player
 from dominoes_base.refusals import Refusal
@@ -153,8 +154,7 @@ def _own_bot(request: HttpRequest, name: str) -> Player:
 def _workbench(request: HttpRequest, player: Player, entries: list[Entry]) -> dict[str, Any]:
     ladders = ladders_to_enter(player, entries)
     # For a group's member, the ladder that they came for is most likely its newest.
-    joined = Membership.objects.filter(user=player.owner_id, joined_at__isnull=False)
-    groups = set(joined.values_list("group", flat=True))
+    groups = set(groups_of(player.owner_id or 0).values_list("pk", flat=True))
     of_groups = [ladder.slug for ladder in ladders if ladder.group_id in groups]
     wanted = request.GET.get("ladder", of_groups[-1] if of_groups else FIRST_GAME)
     played = [entry.ladder for entry in entries] + [ladder for ladder in ladders if ladder.slug == wanted]
