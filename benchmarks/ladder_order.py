@@ -17,8 +17,8 @@ from pathlib import Path
 from dominoes_kit.arena import run_arena
 from dominoes_kit.engine import make_rules
 from dominoes_kit.ratings.elo import ANCHOR_RATING
-from tests.support.servers import kill_family, wait_until
-from tests.support.service import embedded_service, full_service, outside_environment
+from tests.support.servers import kill_family, outside_environment, wait_until
+from tests.support.service import embedded_service, full_service
 
 BOTS = ("expert", "greedy", "random")
 DOMINOES = Path(sysconfig.get_path("scripts"), "dominoes")

@@ -11,8 +11,8 @@ import pytest
 
 from tests.deploy.recipes import ROOT
 from tests.support.needs import need_postgres_and_redis
-from tests.support.servers import Postgres, Redis
-from tests.support.service import Service, outside_environment
+from tests.support.servers import Postgres, Redis, outside_environment
+from tests.support.service import Service
 
 pytestmark = pytest.mark.timeout(900)
 

@@ -11,7 +11,8 @@ import httpx
 import pytest
 
 from tests.deploy.recipes import ROOT, dockerfile
-from tests.support.service import Service, outside_environment
+from tests.support.servers import outside_environment
+from tests.support.service import Service
 
 
 def copy_build_context(folder):

@@ -12,8 +12,8 @@ import httpx
 
 from tests.deploy.recipes import DEPLOY
 from tests.support.needs import need
-from tests.support.servers import free_port, kill_family, wait_until
-from tests.support.service import Service, outside_environment
+from tests.support.servers import free_port, kill_family, outside_environment, wait_until
+from tests.support.service import Service
 
 
 def caddy_config(environment):

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import yaml
 
 from tests.support.needs import need
-from tests.support.service import PASSWORD, outside_environment
+from tests.support.servers import outside_environment
+from tests.support.service import PASSWORD
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"

@@ -6,8 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.servers import kill_family, wait_until
-from tests.support.service import outside_environment
+from tests.support.servers import kill_family, outside_environment, wait_until
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTED_SERVER = "http://127.0.0.1:8000"

@@ -9,8 +9,7 @@ import pytest
 
 from tests.kit.authors import ROOT, code_blocks, terminal_environment
 from tests.support.needs import need
-from tests.support.servers import wait_until
-from tests.support.service import outside_environment
+from tests.support.servers import outside_environment, wait_until
 
 RL = ROOT / ".venv" / "rl"
 

@@ -14,6 +14,7 @@ import runpy
 from collections.abc import Mapping
 from enum import EnumType
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Literal, get_args, get_origin
 from unittest.mock import patch
 
@@ -36,12 +37,13 @@ SETTINGS = {
     "DOMINOES_METRICS_TOKEN": ["a-token"],
     "DOMINOES_LOG_LEVEL": ["warning", "info", "error", "INFO"],
     "DOMINOES_RATE_LIMITS": ["on", "off", "OFF"],
+    "DOMINOES_HOSTING": ["on", "off", "OFF"],
     "DOMINOES_HOUSE_LADDER_GAMES": ["1", "32", "1000000"],
     "DOMINOES_MAX_QUEUED_REQUESTS": ["1", "2000", "1000000"],
     "DOMINOES_MAX_PARKED_POLLS": ["1", "20000", "1000000"],
 }
 NUMBERS = {int: "integer", float: "number"}
-KIT_MODULES = ["", ".arena", ".bots", ".client", ".engine", ".errors", ".records"]
+KIT_MODULES = ["", ".analysis", ".arena", ".bots", ".client", ".engine", ".errors", ".learn", ".records"]
 # Exported, but docs/kit.md does not offer them. Only the arena makes a Report.
 NOT_PUBLIC = {"SEARCHERS", "Json", "Report.__init__"}
 
@@ -164,8 +166,8 @@ def members(cls):
 
 def kit_names():
     names = {}
-    for suffix in KIT_MODULES:
-        module = import_module(f"dominoes_kit{suffix}")
+    # An older release lacks some.
+    for module in map(import_module, filter(find_spec, (f"dominoes_kit{suffix}" for suffix in KIT_MODULES))):
         exported = getattr(module, "__all__", [name for name in vars(module) if not name.startswith("_")])
         for name in sorted(set(exported) - NOT_PUBLIC):
             value = getattr(module, name)

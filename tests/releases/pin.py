@@ -26,8 +26,8 @@ from pathlib import Path
 from tests.releases import documents
 from tests.releases.filling import fill
 from tests.releases.pinned import HERE, kit_command, run_script, write_json
-from tests.support.servers import Postgres, Redis, postgres_program, wait_until
-from tests.support.service import PASSWORD, Service, outside_environment
+from tests.support.servers import Postgres, Redis, outside_environment, postgres_program, wait_until
+from tests.support.service import PASSWORD, Service
 
 # Longer than any sweep's period, so that two equal readings show that no work is owed.
 SETTLING_SECONDS = 5

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.service import outside_environment
+from tests.support.servers import outside_environment
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path for path in HERE.glob("[0-9]*") if path.is_dir())

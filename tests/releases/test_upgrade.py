@@ -18,8 +18,8 @@ from tests.releases.pinned import RELEASES, kit_command, read_json
 from tests.releases.playing import games, play_until
 from tests.releases.restoring import Postgresql, Sqlite, lost_data
 from tests.support.needs import need_postgres_and_redis
-from tests.support.servers import Postgres, Redis, wait_until
-from tests.support.service import Service, outside_environment
+from tests.support.servers import Postgres, Redis, outside_environment, wait_until
+from tests.support.service import Service
 
 # These list what the service offers, which a later release may add to.
 CATALOGUES = ("/variants", "/ladders", "/players")

@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 from dominoes_service.celery import TASK_MODULES
-from tests.support.servers import free_port
-from tests.support.service import outside_environment
+from tests.support.servers import free_port, outside_environment
 
 SAY_BROKERS = """
 import django, threading
