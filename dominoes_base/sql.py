@@ -19,6 +19,11 @@ from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
 
+# psycopg's own is compiled. Django's is in Python, and would be a seventh of a batch's cost.
+_TIMESTAMP_LOADER: Any = psycopg.adapters.get_loader(
+    psycopg.adapters.types["timestamptz"].oid, psycopg.pq.Format.TEXT
+)
+
 _DIALECTS = {
     "postgresql": {
         "in_list": "= ANY(%s)",
@@ -211,4 +216,5 @@ def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
     if cursor is None or cursor.connection is not database.connection:
         with database.wrap_database_errors:
             cursor = _thread.cursors[sql] = psycopg.Cursor(database.connection)
+        cursor.adapters.register_loader("timestamptz", _TIMESTAMP_LOADER)
     return database.make_cursor(cursor)
