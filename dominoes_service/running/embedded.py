@@ -14,6 +14,7 @@ from django.conf import settings
 from dominoes_service.celery import FallbackScheduler, app, create_app, tasks_in_hand
 from dominoes_service.running.sizing import hosted_processes, search_processes
 from dominoes_service.running.watchdog import LOOK_SECONDS, Stopwatch
+from dominoes_service.sqlite.base import write_as_a_worker
 from games.thinking import stop_thinking
 
 logger = logging.getLogger(__name__)
@@ -69,7 +70,7 @@ def workers_in_this_process() -> Iterator[None]:
 def _worker(queue: str, number: int) -> Callable[[], object]:
     # The choice of queues belongs to an application, so each worker has its own.
     own_app: Any = create_app(set_as_current=False)
-    start: Callable[[], object] = own_app.WorkController(
+    worker = own_app.WorkController(
         hostname=f"{queue}{number}@embedded",
         queues=[queue],
         pool="solo",
@@ -77,8 +78,13 @@ def _worker(queue: str, number: int) -> Callable[[], object]:
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    ).start
-    return start
+    )
+
+    def work() -> None:
+        write_as_a_worker()
+        worker.start()
+
+    return work
 
 
 def _keep_running(loops: list[Loop], stopping: threading.Event) -> None:

@@ -22,23 +22,36 @@ from django.db.backends.sqlite3 import base
 
 OTHER_PROCESS_POLL_SECONDS = 0.001
 
-_READ = re.compile(r"\s*SELECT\b", re.IGNORECASE)
-_in_process = threading.Lock()
+_READ = re.compile(r"\s*(SELECT\b|WITH\b(?!.*\b(INSERT|UPDATE|DELETE|REPLACE)\b))", re.IGNORECASE | re.DOTALL)
+_in_process, _among_workers = threading.Lock(), threading.Lock()
+_thread = threading.local()
+
+
+def write_as_a_worker() -> None:
+    """Workers first queue among themselves, so that a request waits for one of them at most."""
+    _thread.is_worker = True
 
 
 class _WriteLock:
     """One connection's. It queues behind this process's threads, then behind other processes."""
 
     def __init__(self, database: Path, patience: float) -> None:
-        self.is_held = False
+        self._held: list[threading.Lock] = []
         self._patience = patience
         # Not the file itself, as closing a second descriptor of that would drop SQLite's own locks.
         self._folder = os.open(database.parent, os.O_RDONLY)
         weakref.finalize(self, os.close, self._folder)
 
+    @property
+    def is_held(self) -> bool:
+        return _in_process in self._held
+
     def acquire(self) -> None:
         give_up_at = time.monotonic() + self._patience
-        self.is_held = _in_process.acquire(timeout=self._patience)
+        for lock in [_among_workers, _in_process] if hasattr(_thread, "is_worker") else [_in_process]:
+            if not lock.acquire(timeout=max(0, give_up_at - time.monotonic())):
+                break
+            self._held.append(lock)
         while self.is_held and time.monotonic() < give_up_at:
             with suppress(BlockingIOError):
                 return fcntl.flock(self._folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -50,9 +63,9 @@ class _WriteLock:
 
     def release(self) -> None:
         if self.is_held:
-            self.is_held = False
             fcntl.flock(self._folder, fcntl.LOCK_UN)
-            _in_process.release()
+        while self._held:
+            self._held.pop().release()
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -2,7 +2,8 @@
 
 import fcntl
 import os
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 import pytest
 from django.db import OperationalError
@@ -10,11 +11,13 @@ from django.db.utils import ConnectionHandler
 
 from dominoes_base.database_errors import BUSY, diagnose
 from dominoes_service.environment import embedded_database
+from dominoes_service.sqlite import base
 
+READS = ["SELECT n FROM t", "\n WITH updated_at AS (SELECT n FROM t)\n SELECT n FROM updated_at"]
 WRITES = [
     "INSERT INTO t VALUES (3)",
     "\n update t SET n = n + 1 RETURNING n",
-    "WITH gone AS (SELECT 1) DELETE FROM t WHERE n IN gone",
+    "WITH gone AS (SELECT 1)\n DELETE FROM t WHERE n IN gone",
     "CREATE TABLE u (n)",
     "PRAGMA wal_checkpoint",
 ]
@@ -28,6 +31,7 @@ def connect(tmp_path, django_db_blocker):
 
     def connect():
         opened.append(ConnectionHandler({"default": config})["default"])
+        opened[-1].inc_thread_sharing()
         return opened[-1].cursor()
 
     with django_db_blocker.unblock():
@@ -55,7 +59,8 @@ def test_a_write_outside_a_transaction_waits_for_the_lock_and_a_read_does_not(co
             cursor.execute(write)
         with pytest.raises(OperationalError):
             cursor.executemany("INSERT INTO t VALUES (%s)", [[3]])
-        assert cursor.execute("SELECT n FROM t").fetchall() == [(1,), (2,)]
+        for read in READS:
+            assert cursor.execute(read).fetchall() == [(1,), (2,)]
 
     assert diagnose(refusal.value) == BUSY
     cursor.execute(write)
@@ -80,3 +85,19 @@ def test_a_transaction_holds_the_lock_to_its_end(connect, tmp_path):
     database.set_autocommit(True)
 
     connect().execute("INSERT INTO t VALUES (3)")
+
+
+def test_a_request_passes_the_queue_of_workers_and_one_that_gives_up_leaves_it(connect, tmp_path):
+    def write():
+        with closing(connect().db) as database:
+            database.cursor().execute("INSERT INTO t VALUES (3)")
+
+    with ThreadPoolExecutor(1, initializer=base.write_as_a_worker) as worker:
+        with base._among_workers:
+            write()
+            assert diagnose(worker.submit(write).exception()) == BUSY
+        with locked_as_by_another_process(tmp_path):
+            assert diagnose(worker.submit(write).exception()) == BUSY
+        worker.submit(write).result()
+
+    assert connect().execute("SELECT count(*) FROM t").fetchone() == (4,)
