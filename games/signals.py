@@ -1,5 +1,5 @@
 from django.dispatch import Signal
 
-# Sent with `game_id` and `organiser` after a game's finish or abort has been committed.
+# Sent with the `game` after its finish or abort has been committed.
 # It can be lost, so a receiver must also find ended games by itself.
 game_ended = Signal()

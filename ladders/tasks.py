@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from dominoes_base.locks import PATIENCE_SECONDS, single_flight
 from games import notify
+from games.models import Game
 from games.organisers import Organiser
 from ladders.actions import closing, matchmaking, moderation, pausing, settling
 from ladders.models import Entry, Ladder
@@ -61,8 +62,9 @@ def follow_bans() -> None:
             moderation.follow_bans()
 
 
-def queue_settling(organiser: str, **_: Any) -> None:
-    if Organiser.of(organiser).ladder:
+def queue_settling(game: Game, **_: Any) -> None:
+    """Hosted bots end many games a second and wait for no rating, so theirs are left to the next pass."""
+    if Organiser.of(game.organiser).ladder and any(seat.is_remote for seat in game.seating):
         notify.enqueue("ladders.settle", expires=_PERIODS["ladders.settle"])
 
 

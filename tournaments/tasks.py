@@ -7,6 +7,7 @@ from celery import shared_task
 
 from dominoes_base.locks import single_flight
 from games import notify
+from games.models import Game
 from games.organisers import Organiser
 from tournaments import actions, queries
 
@@ -33,6 +34,6 @@ def advance(slug: str) -> None:
             actions.advance(slug)
 
 
-def on_game_ended(organiser: str, **_: Any) -> None:
-    if slug := Organiser.of(organiser).tournament:
+def on_game_ended(game: Game, **_: Any) -> None:
+    if slug := Organiser.of(game.organiser).tournament:
         notify.enqueue("tournaments.advance", slug)

@@ -205,7 +205,7 @@ def _announce(games: list[Game], duty_in_hand: str) -> None:
         notify.prompt(task)
     for game in games:
         if game.is_over:
-            game_ended.send_robust(Game, game_id=game.pk, organiser=game.organiser)
+            game_ended.send_robust(Game, game=game)
 
 
 def _unasked_move(game: Game) -> engine.Move | None:
