@@ -32,6 +32,10 @@ _DIALECTS = {
         "nowait": "SKIP LOCKED",
         "in_rows": "= ANY(ARRAY(",
         "end_rows": "))",
+        # A generic plan may guess that a share of a table will match, and read all of the table joined to it.
+        # A LEFT JOIN on this can be neither hashed nor turned round, so it looks each row up.
+        "is_key": "= ANY(ARRAY[",
+        "end_key": "])",
         "wall_seconds": "extract(epoch FROM clock_timestamp())::float8",
     },
     # SQLite has one writer at a time, so its transactions need no row locks.
@@ -42,6 +46,8 @@ _DIALECTS = {
         "nowait": "",
         "in_rows": "IN (",
         "end_rows": ")",
+        "is_key": "=",
+        "end_key": "",
         "wall_seconds": "(julianday('now') - 2440587.5) * 86400",
     },
 }

@@ -17,6 +17,8 @@ SESSION = {
     "plan_cache_mode": "force_generic_plan",
     # Stale statistics make a small query look large, and compiling it then takes far longer than running it.
     "jit": "off",
+    # So does starting a parallel worker for it.
+    "max_parallel_workers_per_gather": "0",
 }
 
 # The operator's own `options` in DATABASE_URL come first.

@@ -10,7 +10,7 @@ SLOWEST_COMMIT = timedelta(seconds=3)
 
 _CHANGED = """
     SELECT g.public_id, g.changed_at, s.player_id FROM games_game g
-    LEFT JOIN games_seat s ON s.game_id = g.id AND (s.news OR s.number = g.to_move)
+    LEFT JOIN games_seat s ON s.game_id {is_key} g.id {end_key} AND (s.news OR s.number = g.to_move)
     WHERE g.changed_at BETWEEN %s AND %s
 """
 

@@ -17,7 +17,7 @@ MAX_FINISHED = 100
 _LIVE_OR_NEWS = """
     SELECT s.player_id, s.id, s.news, s.taken, g.id, g.public_id, g.status, g.turn,
            s.number = g.to_move AND g.duty = '', s.ended_at IS NULL OR s.ended_at > %s
-    FROM games_seat s JOIN games_game g ON g.id = s.game_id
+    FROM games_seat s LEFT JOIN games_game g ON g.id {is_key} s.game_id {end_key}
     WHERE s.player_id {in_list} AND (s.ended_at IS NULL OR s.news) ORDER BY g.id
 """
 _FINISHED = f"""

@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -17,6 +18,10 @@ from dominoes_service.api import records
 from dominoes_service.api.codec import to_json
 from games.actions.transaction import locked_games
 from games.models import Game, Seat
+from games.notify import game_topic
+from games.queries import get_game
+from games.queries.changes import ChangeFinder
+from games.queries.inbox import summarise
 from ladders.actions import create_default_ladders
 from ladders.models import Entry, LadderGame, Rating, Total
 from ladders.queries import get_ladder
@@ -210,6 +215,29 @@ def test_lists_cost_the_same_however_many_games_and_players_there_are(admin, new
 
     assert grown({path: few[path] for path in LISTS}, many) == {}
     assert all(many[path].queries == few[path].queries for path in COUNTED)
+
+
+@pytest.mark.postgres
+def test_an_inbox_and_a_look_for_changes_cost_the_same_under_a_bad_plan(ada, bob):
+    create_default_ladders()
+    enter("draw", ada, bob)
+    finished, long_ago = beat("ada", "bob")[0], timezone.now() - timedelta(days=1)
+    Game.objects.update(changed_at=long_ago)
+    Seat.objects.update(news=False)
+    game, serials = get_game(finished), count()
+    # Misleading statistics do the same, and a session keeps the plan that it made with them.
+    connection.cursor().execute("SET LOCAL enable_nestloop = off")
+
+    def work_with(more):
+        pile_up(game, more, serials)
+        duel = Duel(ada, bob)
+        with database_work() as inbox:
+            assert duel.id in summarise([ada.player.pk], timezone.now())[ada.player.pk].playing
+        with database_work() as changes:
+            assert game_topic(duel.id) in ChangeFinder().topics_since_last_look(timedelta())
+        return {"inbox": inbox, "changes": changes}
+
+    assert grown(work_with(FEW), work_with(MANY - FEW)) == {}
 
 
 def test_a_house_bot_in_several_seats_brings_a_game_once(anyone, ada):
