@@ -133,6 +133,10 @@ class FallbackScheduler(Scheduler):
                     {name: entry | {"schedule": schedule(entry["schedule"], nowfun=_steady_now)}}
                 )
 
+    def adjust(self, n: Any, drift: float = 0) -> Any:
+        """Celery would wake 10 ms before each task, and spin until it is due."""
+        return n
+
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
         try:
             # They expire, so that workers that were away do not come back to a pile of them.
