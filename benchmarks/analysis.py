@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/analysis.py [judgements] [calibration] [cost] [--seed N] [--scale X]
 
-With no section it runs them all, in about 15 minutes of CPU time. Fit constants on another seed.
+With no section it runs them all, in about 5 minutes of CPU time. Fit constants on another seed.
 """
 
 import argparse
