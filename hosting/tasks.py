@@ -13,6 +13,7 @@ from hosting.actions import checks, logs, trials, turns
 from hosting.queries import waiting_checks, waiting_trials
 from hosting.sandboxes import HUNG_SECONDS
 from hosting.sharing import TournamentsFirst
+from hosting.staggering import Stagger
 
 SCHEDULE = {
     "hosting.sweep": {"task": "hosting.sweep", "schedule": 1.0, "options": {"queue": "events"}},
@@ -25,7 +26,10 @@ SCHEDULE = {
 
 MOST_PROMPTED = 8
 
-_turns = WorkQueue(backlog.hosted, turns.play_turn, run_seconds=1, shares=TournamentsFirst())
+_stagger = Stagger(head_start=0.05)
+_turns = WorkQueue(
+    backlog.hosted, turns.play_turn, run_seconds=1, shares=TournamentsFirst(), around_step=_stagger.step
+)
 
 
 @shared_task(name="hosting.sweep")

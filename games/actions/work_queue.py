@@ -8,6 +8,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -43,8 +44,9 @@ class WorkQueue:
         run_seconds: float,
         unattended_rate: float = math.inf,
         shares: Shares | None = None,
+        around_step: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
-        self._find, self._step, self._run_seconds = find, step, run_seconds
+        self._find, self._step, self._run_seconds, self._around_step = find, step, run_seconds, around_step
         self._shares, self._unattended = shares or Shares(), Allowance(unattended_rate)
 
     def count_ready(self) -> int:
@@ -57,14 +59,15 @@ class WorkQueue:
         passed_over: set[str] = set()
         backlog: Backlog = {}
         look_at = 0.0
-        while (began := time.monotonic()) < run_ends:
-            if began >= look_at or not self._ready(backlog):
-                backlog, look_at = self._find(passed_over), began + LOOK_SECONDS
-            if not (parties := self._ready(backlog)):
-                return False
-            party = self._shares.choose(parties)
-            public_id, turn = backlog[party].pop(0)
-            has_acted = self._try_step(public_id, turn)
+        while time.monotonic() < run_ends:
+            with self._around_step():
+                if (began := time.monotonic()) >= look_at or not self._ready(backlog):
+                    backlog, look_at = self._find(passed_over), began + LOOK_SECONDS
+                if not (parties := self._ready(backlog)):
+                    return False
+                party = self._shares.choose(parties)
+                public_id, turn = backlog[party].pop(0)
+                has_acted = self._try_step(public_id, turn)
             seconds = time.monotonic() - began
             self._shares.charge(party, seconds, began)
             if not has_acted:
