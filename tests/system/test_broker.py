@@ -1,11 +1,12 @@
-"""No test's task may reach a broker that the test did not start."""
+"""Which broker a task goes to, and its place there. No test's may reach one that the test did not start."""
 
 import os
 import subprocess
 import sys
 
-from dominoes_service.celery import TASK_MODULES
-from tests.support.servers import free_port, outside_environment
+from dominoes_service.celery import QUEUES_BY_WORKER, TASK_MODULES, create_app
+from tests.support.needs import need_postgres_and_redis
+from tests.support.servers import Redis, free_port, outside_environment
 
 SAY_BROKERS = """
 import django, threading
@@ -54,3 +55,19 @@ def test_tasks_go_to_the_memory_broker_from_any_thread_whatever_the_environment_
     said = subprocess.check_output([sys.executable, "-c", SAY_BROKERS], env=environment, text=True)
 
     assert said.splitlines() == ["localhost memory"] * 2
+
+
+def test_a_worker_takes_clocks_and_events_before_any_pile_of_house_turns(settings):
+    need_postgres_and_redis()
+    urgent, pile, taken = ["games.sweep", "ladders.match", "tournaments.sweep"], ["games.house_turn"] * 9, []
+    with Redis() as redis:
+        settings.REDIS_URL = redis.url
+        with create_app(set_as_current=False) as app, app.connection_for_read() as broker:
+            for task in pile + urgent:
+                app.send_task(task)
+            queues = [app.amqp.queues[name] for name in QUEUES_BY_WORKER["clocks"]]
+            with broker.Consumer(queues, on_message=taken.append, no_ack=True):
+                for _ in pile + urgent:
+                    broker.drain_events(timeout=30)
+
+    assert [message.headers["task"] for message in taken] == urgent + pile
