@@ -1,7 +1,7 @@
 """Asking for an analysis, and making the next one in the queue."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 import orjson
@@ -34,14 +34,10 @@ def ask(game: Game, player: Player) -> Analysis:
     refuse_live(game)
     if (found := find_analysis(game)) and found.status != Analysis.Status.FAILED:
         return found
-    # From the queue's head, and not from the time, which a slow queue falls behind.
-    ahead = queued().aggregate(own=Max("place", filter=Q(asked_by=player.owner_id)), head=Min("place"))
     fresh = {
         "status": Analysis.Status.QUEUED,
         "asked_by_id": player.owner_id,
-        "place": ahead["own"] + SPACING
-        if ahead["own"]
-        else (ahead["head"] or service_clock.now()) + SPACING / 2,
+        "place": _next_place(player),
         "leased_until": None,
         "attempts": 0,
     }
@@ -51,6 +47,16 @@ def ask(game: Game, player: Player) -> Analysis:
             limits.ANALYSES.spend(player.owner_id)
             transaction.on_commit(prompt_a_worker)
     return Analysis.objects.get(game=game)
+
+
+def _next_place(player: Player) -> datetime:
+    """From the queue's head, and not from the time, which a slow queue falls behind."""
+    ahead = queued().aggregate(own=Max("place", filter=Q(asked_by=player.owner_id)), head=Min("place"))
+    last: datetime | None = ahead["own"]
+    if last:
+        return last + SPACING
+    head: datetime = ahead["head"] or service_clock.now()
+    return head + SPACING / 2
 
 
 def refuse_live(game: Game) -> None:
